@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.25)
+
+# The runtime uses clang's register-preserving calling convention, so clang builds omnisan too.
+if(NOT CMAKE_CXX_COMPILER)
+  find_program(CMAKE_CXX_COMPILER clang++-19 REQUIRED)
+endif()
+if(NOT CMAKE_C_COMPILER)
+  find_program(CMAKE_C_COMPILER clang-19 REQUIRED)
+endif()
+
+project(omnisan VERSION 0.1.0 LANGUAGES C CXX ASM)
+
+include(cmake/Targets.cmake)
+option(OMNISAN_BUILD_TESTS "Build the tests and the micro-benchmarks" ${PROJECT_IS_TOP_LEVEL})
+
+add_subdirectory(src/runtime)
+
+if(OMNISAN_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

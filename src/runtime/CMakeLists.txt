@@ -1,0 +1,3 @@
+# The layers, lowest first. Each includes only those before it.
+omnisan_layer(base)
+omnisan_layer(depot base)

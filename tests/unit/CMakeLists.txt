@@ -1,0 +1,4 @@
+find_package(GTest REQUIRED)
+
+omnisan_unit_test(base omnisan_base)
+omnisan_unit_test(depot omnisan_depot)
