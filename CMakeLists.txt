@@ -13,6 +13,8 @@ project(omnisan VERSION 0.1.0 LANGUAGES C CXX ASM)
 include(cmake/Targets.cmake)
 option(OMNISAN_BUILD_TESTS "Build the tests and the micro-benchmarks" ${PROJECT_IS_TOP_LEVEL})
 
+add_subdirectory(src/host)
+add_subdirectory(src/cli)
 add_subdirectory(src/runtime)
 
 if(OMNISAN_BUILD_TESTS)

@@ -1,0 +1,15 @@
+// The subcommands of `omnisan`. Each function adds one, with its options and the callback that runs it.
+//
+// A callback fails by throwing: any std::exception is printed as "omnisan: error: WHAT" and gives status 1, and
+// CLI::RuntimeError(N) gives status N and prints nothing.
+#pragma once
+
+namespace CLI {
+class App;
+}
+
+namespace omnisan::cli {
+
+// One add_NAME_command(CLI::App& app) per subcommand, in alphabetical order.
+
+}  // namespace omnisan::cli

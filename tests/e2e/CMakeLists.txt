@@ -1,0 +1,16 @@
+find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
+find_program(OMNISAN_FILECHECK NAMES FileCheck-19 FileCheck HINTS /usr/lib/llvm-19/bin REQUIRED)
+file(REAL_PATH ${OMNISAN_FILECHECK} filecheck)
+cmake_path(GET filecheck PARENT_PATH llvm_bin)
+find_file(OMNISAN_LIT NAMES lit.py lit HINTS ${llvm_bin}/../build/utils/lit ${llvm_bin} REQUIRED)
+configure_file(lit.in lit @ONLY)
+
+# Each folder is one CTest test.
+file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
+list(REMOVE_ITEM entries Inputs __pycache__)
+foreach(entry IN LISTS entries)
+  if(IS_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${entry})
+    add_test(NAME e2e.${entry} COMMAND ${CMAKE_CURRENT_BINARY_DIR}/lit ${CMAKE_CURRENT_SOURCE_DIR}/${entry})
+    set_tests_properties(e2e.${entry} PROPERTIES TIMEOUT 600)
+  endif()
+endforeach()
