@@ -15,6 +15,7 @@ option(OMNISAN_BUILD_TESTS "Build the tests and the micro-benchmarks" ${PROJECT_
 
 add_subdirectory(src/host)
 add_subdirectory(src/cli)
+add_subdirectory(src/driver)
 add_subdirectory(src/runtime)
 
 if(OMNISAN_BUILD_TESTS)

@@ -2,3 +2,4 @@ find_package(GTest REQUIRED)
 
 omnisan_unit_test(base omnisan_base)
 omnisan_unit_test(depot omnisan_depot)
+omnisan_unit_test(driver omnisan_driver)

@@ -1,0 +1,44 @@
+// The flags that make clang prepare code for the plugin.
+#pragma once
+
+#include <string_view>
+
+namespace omnisan::driver {
+
+enum class Recipient {
+  kDriver,    // as it is
+  kFrontEnd,  // behind -Xclang, which avoids the driver's refusal to mix sanitizers
+  kLlvm,      // behind -Xclang -mllvm, since a plain -mllvm also reaches the assembler, which has no plugin
+};
+
+struct AddedFlag {
+  Recipient recipient;
+  std::string_view text;
+};
+
+// They come before the user's flags, which can therefore override them.
+inline constexpr AddedFlag kAddedFlags[] = {
+    // The front end sets all three __has_feature checks, and turns no_sanitize and ignorelists into attributes.
+    {Recipient::kDriver, "-fsanitize=memory"},
+    {Recipient::kFrontEnd, "-fsanitize=address,thread"},
+    // Our runtime stands in for all of LLVM's, and needs none of their default ignorelists.
+    {Recipient::kDriver, "-fno-sanitize-link-runtime"},
+    {Recipient::kDriver, "-fno-sanitize-ignorelist"},
+    // Poisoning without filling is unsafe beside foreign code, which may write the same values again.
+    {Recipient::kDriver, "-fno-sanitize-memory-use-after-dtor"},
+    {Recipient::kDriver, "-fsanitize-memory-param-retval"},
+    // Lifetime markers at every optimisation level.
+    {Recipient::kFrontEnd, "-fsanitize-address-use-after-scope"},
+    // An interleaved vector load reads a neighbour's field, which would be a false race.
+    {Recipient::kLlvm, "-enable-interleaved-mem-accesses=0"},
+    // clang's own ASan pass still runs after the plugin, and must find nothing to do.
+    {Recipient::kLlvm, "-asan-globals=0"},
+    {Recipient::kLlvm, "-asan-constructor-kind=none"},
+    // Arguments are stored into the caller's frame instead of being pushed below it.
+    {Recipient::kLlvm, "-no-x86-call-frame-opt"},
+    // Under a sanitizer Abseil changes the layout of its tables, which would not match its prebuilt library.
+    {Recipient::kDriver, "-DNDEBUG_SANITIZER"},
+    {Recipient::kDriver, "-D__OMNISAN__"},
+};
+
+}  // namespace omnisan::driver

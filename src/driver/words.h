@@ -1,0 +1,19 @@
+// Comma-separated lists, and the valid word that a misspelt one most likely means.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace omnisan::driver {
+
+// Leaves out empty entries, as clang does.
+std::vector<std::string_view> split_at_commas(std::string_view list);
+
+std::string join_with_commas(const std::vector<std::string>& words);
+
+// `candidates` is not empty.
+std::string_view nearest_word(std::string_view word, std::span<const std::string_view> candidates);
+
+}  // namespace omnisan::driver
