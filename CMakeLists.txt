@@ -17,6 +17,7 @@ add_subdirectory(src/host)
 add_subdirectory(src/cli)
 add_subdirectory(src/driver)
 add_subdirectory(src/runtime)
+add_subdirectory(src/libsymbolize)
 
 if(OMNISAN_BUILD_TESTS)
   enable_testing()

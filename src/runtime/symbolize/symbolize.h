@@ -12,7 +12,8 @@
 
 namespace omnisan {
 
-// The views hold only during the call that receives the frame. What is not known is empty or zero.
+// The views hold only during the call that receives the frame. What is not known is empty or zero; a file may
+// be known without a line. A zero byte follows each text that is not empty.
 struct SourceFrame {
   std::string_view function;  // demangled, with its parameters
   std::string_view file;

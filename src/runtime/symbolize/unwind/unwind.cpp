@@ -1,0 +1,169 @@
+// Walks a stack: by the unwind tables where they cover the code, and by frame pointers where they do not.
+#include <dlfcn.h>
+#include <ucontext.h>
+
+#include "base/system_call.h"
+#include "symbolize/symbolize.h"
+#include "symbolize/unwind/step_cache.h"
+
+namespace omnisan::unwind {
+namespace {
+
+constinit StepCache step_cache;
+
+// Where a walk stands.
+struct Cursor {
+  Registers registers;
+  bool is_interrupted;  // the program counter is an instruction's address, and not a return address
+};
+
+class Walker {
+ public:
+  usize walk(const Cursor& start, bool includes_start, std::span<uptr> frames) {
+    const usize count = walk_once(start, includes_start, frames);
+    if (!lacked_register_) return count;
+    // Cached steps restore three registers only, and a rare frame is found by another.
+    uses_cache_ = false;
+    return walk_once(start, includes_start, frames);
+  }
+
+ private:
+  usize walk_once(const Cursor& start, bool includes_start, std::span<uptr> frames) {
+    cursor_ = start;
+    if (frames.empty() || (!includes_start && !step())) return 0;
+    usize count = 0;
+    do {
+      frames[count++] = return_address();
+    } while (count < frames.size() && step());
+    return count;
+  }
+
+  uptr return_address() const { return get(kProgramCounter) + (cursor_.is_interrupted ? 1 : 0); }
+  u64 get(unsigned number) const { return cursor_.registers.get(number).value_or(0); }
+
+  bool step() {
+    const uptr pc = return_address() - 1;
+    if (!module_.contains(pc) && !enter_module(pc)) return step_without_table();
+    const u64 key = hash_mix(pc, module_key_);
+    const std::optional<Step> cached = uses_cache_ ? step_cache.find(key) : std::nullopt;
+    return cached ? take(*cached) : step_by_table(pc, key);
+  }
+
+  bool enter_module(uptr pc) {
+    dl_find_object object;
+    if (_dl_find_object(pointer_to(pc), &object) != 0 || object.dlfo_eh_frame == nullptr) return false;
+    module_ = {address_of(object.dlfo_map_start), address_of(object.dlfo_map_end)};
+    table_index_ = address_of(object.dlfo_eh_frame);
+    // Another module may come to the same address, and must not find this one's steps.
+    module_key_ = hash_mix(table_index_, hash_mix(module_.end, address_of(object.dlfo_link_map)));
+    return true;
+  }
+
+  bool take(Step step) {
+    if (step.is_outermost != 0) return false;
+    Registers& registers = cursor_.registers;
+    const u64 frame = get(step.is_based_on_frame_pointer != 0 ? kFramePointer : kStackPointer) + step.frame_words * 8;
+    if (frame <= get(kStackPointer)) return false;
+    if (step.saved_frame_pointer_words != 0) {
+      registers.set(kFramePointer, memory_.read(frame - step.saved_frame_pointer_words * 8));
+    }
+    registers.set(kProgramCounter, memory_.read(frame - 8));
+    registers.set(kStackPointer, frame);
+    registers.forget_uncommon();
+    cursor_.is_interrupted = false;
+    return get(kProgramCounter) != 0;
+  }
+
+  OMNISAN_NOINLINE bool step_by_table(uptr pc, u64 key) {
+    // For a module with gaps between its segments the loader tells one segment at a time, and the table has its own.
+    dl_find_object holder;
+    if (_dl_find_object(pointer_to(table_index_), &holder) != 0) return false;
+    const UnwindTable table({address_of(holder.dlfo_map_start), address_of(holder.dlfo_map_end)}, table_index_);
+    FrameRules rules;
+    if (!table.find(pc, rules)) return step_without_table();
+    if (const std::optional<Step> step = Step::from(rules)) step_cache.add(key, *step);
+
+    const u64 callee_stack = get(kStackPointer);
+    const u64 callee_pc = get(kProgramCounter);
+    if (!table.apply(rules, cursor_.registers, memory_)) {
+      lacked_register_ = true;
+      return false;
+    }
+    // An interrupted call through a null pointer is still a frame.
+    cursor_.is_interrupted = rules.is_signal_frame;
+    if (rules.is_signal_frame) return cursor_.registers.get(kProgramCounter).has_value();
+    // The stack pointer may go down, where code has switched stacks.
+    return get(kProgramCounter) != 0 && (get(kStackPointer) != callee_stack || get(kProgramCounter) != callee_pc);
+  }
+
+  OMNISAN_NOINLINE bool step_without_table() {
+    // After a call through a wild pointer, the return address is on top of the stack.
+    if (cursor_.is_interrupted && !is_in_module(get(kProgramCounter))) {
+      const std::optional<u64> top = memory_.read(get(kStackPointer));
+      if (top && is_in_module(*top)) return take({.frame_words = 1});
+    }
+    // The register may hold anything, so what it leads to must at least be memory.
+    return get(kFramePointer) % 8 == 0 &&
+           take({.frame_words = 2, .saved_frame_pointer_words = 2, .is_based_on_frame_pointer = 1}) &&
+           is_readable(get(kProgramCounter));
+  }
+
+  static bool is_in_module(uptr address) {
+    dl_find_object object;
+    return _dl_find_object(pointer_to(address), &object) == 0;
+  }
+
+  static bool is_readable(uptr address) {
+    u8 byte = 0;
+    return is_in_module(address) || try_read_memory(&byte, address, 1);
+  }
+
+  StackMemory memory_;
+  Cursor cursor_;
+  Range module_;
+  uptr table_index_ = 0;
+  u64 module_key_ = 0;
+  bool uses_cache_ = true;
+  bool lacked_register_ = false;
+};
+
+}  // namespace
+}  // namespace omnisan::unwind
+
+namespace omnisan {
+
+OMNISAN_NOINLINE usize unwind_stack(std::span<uptr> frames) {
+  using namespace unwind;
+  // The registers that a callee keeps, and the address at which they hold these values.
+  constexpr unsigned kNumbers[] = {3, kFramePointer, kStackPointer, 12, 13, 14, 15, kProgramCounter};
+  u64 values[std::size(kNumbers)];
+  asm volatile(
+      "mov %%rbx, 0(%0)\n"
+      "mov %%rbp, 8(%0)\n"
+      "mov %%rsp, 16(%0)\n"
+      "mov %%r12, 24(%0)\n"
+      "mov %%r13, 32(%0)\n"
+      "mov %%r14, 40(%0)\n"
+      "mov %%r15, 48(%0)\n"
+      "1: lea 1b(%%rip), %%rax\n"
+      "mov %%rax, 56(%0)\n"
+      :
+      : "D"(values)
+      : "rax", "memory");
+  Cursor start{.is_interrupted = true};
+  for (usize index = 0; index < std::size(kNumbers); ++index) start.registers.set(kNumbers[index], values[index]);
+  return Walker().walk(start, false, frames);
+}
+
+usize unwind_stack_from(const void* context, std::span<uptr> frames) {
+  using namespace unwind;
+  constexpr int kPlaces[kRegisterCount] = {REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,
+                                           REG_RBP, REG_RSP, REG_R8,  REG_R9,  REG_R10, REG_R11,
+                                           REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
+  const greg_t* saved = static_cast<const ucontext_t*>(context)->uc_mcontext.gregs;
+  Cursor start{.is_interrupted = true};
+  for (unsigned number = 0; number < kRegisterCount; ++number) start.registers.set(number, saved[kPlaces[number]]);
+  return Walker().walk(start, true, frames);
+}
+
+}  // namespace omnisan
