@@ -11,5 +11,6 @@ class App;
 namespace omnisan::cli {
 
 // One add_NAME_command(CLI::App& app) per subcommand, in alphabetical order.
+void add_doctor_command(CLI::App& app);
 
 }  // namespace omnisan::cli

@@ -31,14 +31,22 @@ inline constexpr AddedFlag kAddedFlags[] = {
     {Recipient::kFrontEnd, "-fsanitize-address-use-after-scope"},
     // An interleaved vector load reads a neighbour's field, which would be a false race.
     {Recipient::kLlvm, "-enable-interleaved-mem-accesses=0"},
-    // clang's own ASan pass still runs after the plugin, and must find nothing to do.
+    // clang's own passes still run after the plugin, and must find nothing to do, even in each other's constructors.
     {Recipient::kLlvm, "-asan-globals=0"},
     {Recipient::kLlvm, "-asan-constructor-kind=none"},
+    {Recipient::kLlvm, "-tsan-instrument-func-entry-exit=0"},
     // Arguments are stored into the caller's frame instead of being pushed below it.
     {Recipient::kLlvm, "-no-x86-call-frame-opt"},
     // Under a sanitizer Abseil changes the layout of its tables, which would not match its prebuilt library.
     {Recipient::kDriver, "-DNDEBUG_SANITIZER"},
     {Recipient::kDriver, "-D__OMNISAN__"},
+};
+
+// clang's own coverage pass comes after the plugin, and skips the functions that the plugin has finished. These LLVM
+// options ask the coverage pass that the plugin runs first for what -fsanitize=fuzzer means.
+inline constexpr std::string_view kFuzzerCoverageFlags[] = {
+    "-sanitizer-coverage-level=4",        "-sanitizer-coverage-inline-8bit-counters", "-sanitizer-coverage-pc-table",
+    "-sanitizer-coverage-trace-compares", "-sanitizer-coverage-stack-depth",
 };
 
 }  // namespace omnisan::driver

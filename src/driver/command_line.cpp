@@ -155,6 +155,7 @@ void CommandLine::note_sanitizer(std::string_view name, bool enabled) {
     throw std::runtime_error("'-fsanitize=" + std::string(name) + "' cannot be combined with omnisan; remove it");
   const auto is_meant = [&](std::string_view sanitizer) { return name == sanitizer || name == "all"; };
   if (is_meant("fuzzer")) fuzzes_ = enabled;
+  if (is_meant("fuzzer-no-link")) fuzzes_without_link_ = enabled;
   for (const auto& [sanitizer, check] : kReplacedSanitizers) {
     if (check.empty() || !is_meant(sanitizer)) continue;
     if (enabled) {
@@ -195,6 +196,8 @@ void CommandLine::add_compile_flags(const Parts& parts, std::vector<std::string>
   command.insert(command.end(), {"-idirafter", parts.include_dir});
   // Any level of debug information that the user chose, -g0 too, comes later and wins.
   if (has_source_) command.emplace_back("-gline-tables-only");
+  if (fuzzes_ || fuzzes_without_link_)
+    for (const std::string_view flag : kFuzzerCoverageFlags) add(command, Recipient::kLlvm, flag);
 
   std::set<std::string> disabled = disabled_by_name_;
   disabled.insert(disabled_as_sanitizer_.begin(), disabled_as_sanitizer_.end());

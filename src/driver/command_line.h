@@ -52,6 +52,7 @@ class CommandLine {
   bool stops_before_link_ = false;
   bool is_shared_ = false;
   bool fuzzes_ = false;
+  bool fuzzes_without_link_ = false;
 
   // The option that asks for each of these, or empty.
   std::string static_link_;

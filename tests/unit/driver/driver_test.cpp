@@ -108,6 +108,12 @@ TEST(CommandLine, LinksLibFuzzerIntoExecutablesOnly) {
     EXPECT_FALSE(adds(line, "/fuzzer.a")) << line;
 }
 
+TEST(CommandLine, AsksForCoverageOnlyWhenFuzzing) {
+  EXPECT_TRUE(adds("-c a.c -fsanitize=fuzzer", "-sanitizer-coverage-pc-table"));
+  EXPECT_TRUE(adds("-c a.c -fsanitize=fuzzer-no-link", "-sanitizer-coverage-pc-table"));
+  EXPECT_FALSE(adds("-c a.c", "-sanitizer-coverage-pc-table"));
+}
+
 TEST(CommandLine, NamesTheNearestValidSpelling) {
   EXPECT_EQ(error_of("-fomnisan-contract=some/long/path"),
             "unknown option '-fomnisan-contract=some/long/path'; did you mean '-fomnisan-contracts='?");
