@@ -19,7 +19,11 @@ add_subdirectory(src/driver)
 add_subdirectory(src/runtime)
 add_subdirectory(src/libsymbolize)
 
+install(FILES LICENSE DESTINATION share/doc/omnisan)
+install(DIRECTORY docs/ DESTINATION share/doc/omnisan)
+
 if(OMNISAN_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  add_subdirectory(benchmarks/micro)
 endif()

@@ -1,0 +1,2 @@
+// Does nothing, so that all of its time is start-up and exit.
+int main(void) { return 0; }
