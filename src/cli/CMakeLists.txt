@@ -9,6 +9,7 @@ target_compile_options(omnisan PRIVATE -O1)
 target_precompile_headers(omnisan PRIVATE <CLI/CLI.hpp> <fmt/format.h> <filesystem>)
 target_link_libraries(omnisan PRIVATE
   omnisan_host
+  omnisan_symbolize
   CLI11::CLI11
   fmt::fmt
   nlohmann_json::nlohmann_json

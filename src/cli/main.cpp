@@ -20,6 +20,7 @@ int run(int argc, char** argv) {
 
   // The subcommands, in the order of the help text.
   add_doctor_command(app);
+  add_symbolize_command(app);
 
   try {
     app.parse(argc, argv);

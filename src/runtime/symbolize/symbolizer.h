@@ -16,7 +16,11 @@ struct SymbolizerOptions {
 class Symbolizer {
  public:
   explicit Symbolizer(const SymbolizerOptions& options = {})
-      : options_(options), finder_(arena_, options.debug_directories), found_(arena_), frames_(arena_), text_(arena_) {}
+      : options_(options),
+        finder_(arena_, options.debug_directories),
+        found_(arena_),
+        frames_(arena_),
+        paths_(arena_) {}
 
   Arena& arena() { return arena_; }
 
@@ -29,8 +33,14 @@ class Symbolizer {
   std::optional<GlobalVariable> find_data(Binary& binary, u64 address);
 
  private:
-  std::string_view keep(std::string_view text);
-  std::string_view readable_name(std::string_view linkage_name, std::string_view plain_name);
+  // Demangling takes longer than all the rest of a frame, so each name is kept, by where its mangled form lies.
+  struct KnownName {
+    const char* mangled;
+    std::string_view readable;
+    KnownName* next;
+  };
+
+  std::string_view readable_name(std::string_view name, const dwarf::Entry& function);
   std::string_view full_path(const dwarf::SourceFile& file);
 
   SymbolizerOptions options_;
@@ -38,7 +48,8 @@ class Symbolizer {
   DebugFileFinder finder_;
   List<dwarf::Frame> found_;
   List<SourceFrame> frames_;
-  List<char> text_;
+  List<char> paths_;
+  KnownName* known_names_[1024] = {};
 };
 
 }  // namespace omnisan

@@ -6,9 +6,13 @@
 namespace omnisan::dwarf {
 
 enum class Tag : u16 {
+  kClass = 0x02,
+  kStructure = 0x13,
+  kUnion = 0x17,
   kInlinedSubroutine = 0x1d,
   kSubprogram = 0x2e,
   kVariable = 0x34,
+  kNamespace = 0x39,
 };
 
 enum class Attribute : u16 {

@@ -68,9 +68,7 @@ void DebugInfo::find_frames(u64 address, List<Frame>& frames) {
   SourcePlace place = innermost.value_or(SourcePlace());
   if (auto* functions = details(*number)->functions.get([&] { return arena_.make<FunctionIndex>(arena_, *unit); })) {
     functions->for_each_function(address, [&](const Entry& function) {
-      std::string_view linkage_name = function.inherited_string(Attribute::kLinkageName);
-      if (linkage_name.empty()) linkage_name = function.inherited_string(Attribute::kMipsLinkageName);
-      frames.push({linkage_name, function.inherited_string(Attribute::kName), place});
+      frames.push({function, place});
       place = {file_named_by(function, Attribute::kCallFile), number_of(function, Attribute::kCallLine),
                number_of(function, Attribute::kCallColumn)};
     });

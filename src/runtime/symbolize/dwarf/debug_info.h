@@ -8,8 +8,7 @@
 namespace omnisan::dwarf {
 
 struct Frame {
-  std::string_view linkage_name;  // mangled; C functions have none
-  std::string_view name;
+  Entry function;  // false for code that has a line and no function, as assembly may
   SourcePlace place;
 };
 

@@ -2,6 +2,7 @@
 
 #include "symbolize/dwarf/dwarf_file.h"
 #include "symbolize/dwarf/line_table.h"
+#include "symbolize/dwarf/qualified_name.h"
 
 namespace omnisan::dwarf {
 
@@ -30,6 +31,13 @@ Entry Entry::holder_of(Attribute attribute) const {
 std::string_view Entry::inherited_string(Attribute attribute) const {
   const Entry holder = holder_of(attribute);
   return holder ? holder.unit->string(holder.value(attribute)) : std::string_view();
+}
+
+std::string_view Entry::linkage_name() const {
+  for (const Attribute attribute : {Attribute::kLinkageName, Attribute::kMipsLinkageName}) {
+    if (const std::string_view name = inherited_string(attribute); !name.empty()) return name;
+  }
+  return inherited_string(Attribute::kName);
 }
 
 Unit* Unit::parse(Arena& arena, DwarfFile& file, Reader bytes, Unit* skeleton) {
@@ -97,6 +105,10 @@ LineTable* Unit::line_table() {
     const Value offset = root().value(Attribute::kStatementList);
     return offset ? LineTable::parse(arena_, *this, file_.sections().lines.at(offset.number)) : nullptr;
   });
+}
+
+const Nesting* Unit::nesting() {
+  return nesting_.get([&] { return arena_.make<Nesting>(arena_, *this); });
 }
 
 Entry Unit::entry_at(u64 offset) {

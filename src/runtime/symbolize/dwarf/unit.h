@@ -8,6 +8,7 @@ namespace omnisan::dwarf {
 
 class DwarfFile;
 class LineTable;
+class Nesting;
 class Unit;
 
 // A debugging information entry. A false one stands for the end of a list of children, or for a failure.
@@ -24,6 +25,9 @@ struct Entry {
   Entry holder_of(Attribute attribute) const;
   // The text of an attribute that may be found in that way.
   std::string_view inherited_string(Attribute attribute) const;
+
+  // The mangled name, or the plain one where there is none, as in C.
+  std::string_view linkage_name() const;
 
   // The addresses of its code, without those that the linker has discarded.
   void for_each_range(FunctionRef<void(Range)> visit) const;
@@ -42,25 +46,28 @@ class Unit {
   u64 split_id() const { return split_id_; }
   std::string_view compilation_directory();
   LineTable* line_table();
+  const Nesting* nesting();
 
   Entry root() { return entry_at(entries_.offset()); }
   Entry entry_at(u64 offset);
 
-  // Calls `visit(entry, depth)` for each entry in order. The root has depth zero.
-  template <typename Visit>
-  void for_each_entry(const Visit& visit) {
+  // Calls `visit(entry, context)` for each entry in order. What that returns is the context of the entry's children.
+  template <typename Context, typename Visit>
+  void walk(Context outermost, const Visit& visit) {
+    constexpr usize kDeepest = 1024;
+    Context contexts[kDeepest + 1];
+    contexts[0] = outermost;
     usize depth = 0;
     Reader reader = entries_;
     do {
-      const Entry entry = read_entry(reader);
-      if (!entry) {
-        if (depth-- == 0) return;
-        continue;
+      if (const Entry entry = read_entry(reader)) {
+        contexts[depth + 1] = visit(entry, contexts[depth]);
+        skip_values(reader, *entry.abbreviation);
+        if (entry.abbreviation->has_children) ++depth;
+      } else {
+        --depth;
       }
-      visit(entry, depth);
-      skip_values(reader, *entry.abbreviation);
-      if (entry.abbreviation->has_children) ++depth;
-    } while (depth != 0 && !reader.at_end());
+    } while (depth != 0 && depth < kDeepest && !reader.at_end());
   }
 
   // Calls `visit(attribute, value)` for each of an entry's values, as long as it returns true.
@@ -109,6 +116,7 @@ class Unit {
   Abbreviations abbreviations_;
   Unit* skeleton_;
   Lazy<LineTable> line_table_;
+  Lazy<Nesting> nesting_;
 
   u64 split_id_ = 0;
   u64 base_address_ = 0;

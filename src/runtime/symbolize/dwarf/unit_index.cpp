@@ -23,14 +23,9 @@ u64 fixed_address(const Unit& unit, Bytes location) {
 }  // namespace
 
 FunctionIndex::FunctionIndex(Arena& arena, Unit& unit) : unit_(unit), scopes_(arena), ranges_(arena) {
-  constexpr usize kDeepest = 1024;
-  u32 scope_at_depth[kDeepest + 1];
-  scope_at_depth[0] = kNoScope;
-  unit.for_each_entry([&](const Entry& entry, usize depth) {
-    if (depth >= kDeepest) return;
+  unit.walk(kNoScope, [&](const Entry& entry, u32 enclosing) {
     const Tag tag = entry.abbreviation->tag;
-    const bool is_scope = tag == Tag::kSubprogram || tag == Tag::kInlinedSubroutine;
-    scope_at_depth[depth + 1] = is_scope ? add(entry, scope_at_depth[depth]) : scope_at_depth[depth];
+    return tag == Tag::kSubprogram || tag == Tag::kInlinedSubroutine ? add(entry, enclosing) : enclosing;
   });
 }
 
@@ -57,10 +52,11 @@ void FunctionIndex::for_each_function(u64 address, FunctionRef<void(const Entry&
 }
 
 void for_each_variable(Unit& unit, FunctionRef<void(u64 address, const Entry&)> visit) {
-  unit.for_each_entry([&](const Entry& entry, usize /*depth*/) {
-    if (entry.abbreviation->tag != Tag::kVariable) return;
+  unit.walk(nullptr, [&](const Entry& entry, std::nullptr_t) {
+    if (entry.abbreviation->tag != Tag::kVariable) return nullptr;
     const u64 address = fixed_address(unit, entry.value(Attribute::kLocation).block());
     if (address != 0) visit(address, entry);
+    return nullptr;
   });
 }
 

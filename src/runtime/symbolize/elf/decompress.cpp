@@ -22,7 +22,8 @@ class ZlibDecoder {
       return static_cast<Arena*>(owner)->allocate(usize{count} * size);
     };
     stream_.zfree = [](void*, void*) {};
-    return inflateInit(&stream_) == Z_OK;
+    // The checksum stands at the end, long after the bytes have been used.
+    return inflateInit(&stream_) == Z_OK && inflateValidate(&stream_, 0) == Z_OK;
   }
 
   // Decodes all of `input` to `output` from `filled` on, and advances that. False if the data are damaged.

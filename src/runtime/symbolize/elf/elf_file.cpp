@@ -27,6 +27,7 @@ ElfFile* ElfFile::parse(Arena& arena, const File& file) {
 ElfFile::ElfFile(Arena& arena, const File& file, const Elf64_Ehdr& header)
     : arena_(arena),
       file_(file),
+      is_relocatable_(header.e_type == ET_REL),
       sections_(arena),
       program_headers_(file.bytes.at(header.e_phoff).bytes(header.e_phnum * sizeof(Elf64_Phdr))) {
   if (header.e_shoff != 0) read_sections(header);

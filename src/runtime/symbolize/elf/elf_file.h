@@ -17,6 +17,7 @@ class ElfFile {
 
   std::string_view path() const { return file_.path; }
   Reader bytes() const { return file_.bytes; }
+  bool is_relocatable() const { return is_relocatable_; }
   Bytes build_id() const { return build_id_; }
   Bytes program_headers() const { return program_headers_; }
 
@@ -38,6 +39,7 @@ class ElfFile {
 
   Arena& arena_;
   File file_;
+  bool is_relocatable_;
   List<Section> sections_;
   Bytes build_id_;
   Bytes program_headers_;

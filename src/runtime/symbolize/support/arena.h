@@ -38,9 +38,11 @@ class Arena {
     return {static_cast<T*>(std::memcpy(place, items.data(), items.size_bytes())), items.size()};
   }
 
+  // A zero byte follows the copy.
   std::string_view copy(std::string_view text) {
-    const std::span<const char> letters = copy(std::span(text));
-    return {letters.data(), letters.size()};
+    auto* place = static_cast<char*>(allocate(text.size() + 1));
+    if (place == nullptr) return {};
+    return {place, std::copy(text.begin(), text.end(), place)};
   }
 
   // Has `pages` unmapped with the arena. On failure they are unmapped at once.
