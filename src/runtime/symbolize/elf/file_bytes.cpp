@@ -46,7 +46,7 @@ class PageCopier final : public ByteSource {
 
 Reader map_file(Arena& arena, long descriptor) {
   struct stat status{};
-  if (failed(system_call(SYS_fstat, descriptor, &status)) || !S_ISREG(status.st_mode)) return {};
+  if (failed(system_call(SYS_fstat, descriptor, &status))) return {};
   const long address = system_call(SYS_mmap, 0, status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
   if (failed(address)) return {};
   const Range mapping{static_cast<uptr>(address), static_cast<uptr>(address + status.st_size)};
@@ -66,7 +66,9 @@ Reader guarded_bytes(Arena& arena, Range memory) {
 File open_file(Arena& arena, std::string_view path) {
   Path name;
   name << path;
-  // Without O_NONBLOCK, a name that leads to a pipe would wait for a writer.
+  // A damaged name could lead to a pipe or a device, for which even opening may wait or have an effect.
+  struct stat status {};
+  if (failed(system_call(SYS_newfstatat, AT_FDCWD, name.c_str(), &status, 0)) || !S_ISREG(status.st_mode)) return {};
   const long descriptor = system_call(SYS_openat, AT_FDCWD, name.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
   if (failed(descriptor)) return {};
   const Reader bytes = map_file(arena, descriptor);
