@@ -17,6 +17,7 @@ add_subdirectory(src/host)
 add_subdirectory(src/cli)
 add_subdirectory(src/driver)
 add_subdirectory(src/runtime)
+add_subdirectory(src/preload)
 add_subdirectory(src/libsymbolize)
 
 install(FILES LICENSE DESTINATION share/doc/omnisan)

@@ -3,12 +3,15 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/cli/mem/")
+add_subdirectory(mem)
 add_executable(omnisan ${sources})
 # CLI11 is compiled again in every file that uses it, and takes much longer at higher levels.
 target_compile_options(omnisan PRIVATE -O1)
 target_precompile_headers(omnisan PRIVATE <CLI/CLI.hpp> <fmt/format.h> <filesystem>)
 target_link_libraries(omnisan PRIVATE
   omnisan_host
+  omnisan_mem
   omnisan_symbolize
   CLI11::CLI11
   fmt::fmt

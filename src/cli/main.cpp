@@ -19,6 +19,7 @@ int run(int argc, char** argv) {
   app.require_subcommand(0, 1);
 
   // The subcommands, in the order of the help text.
+  add_mem_command(app);
   add_doctor_command(app);
   add_symbolize_command(app);
 

@@ -1,0 +1,71 @@
+// What is known of each return address that has been met: its module, and whether memory is counted for it.
+// Thread-safe; an address that has been met before takes no lock.
+#pragma once
+
+#include "track/catalog.h"
+#include "track/loaded_module.h"
+
+namespace omnisan::track {
+
+enum class Role : u8 {
+  kUnresolved,
+  kOwner,     // what it allocates is its own
+  kDelegate,  // the C and C++ libraries, which allocate for their callers
+  kHidden,    // omnisan itself
+};
+
+struct Code {
+  uptr pc;
+  u32 next;  // in the same bucket
+  u16 category;
+  std::atomic<Role> role;
+  u64 frame;
+  const void* loader_record;
+  std::atomic<u64> unwind_step;  // the unwinder's own; zero again after the module is unloaded
+};
+
+class CodeMap {
+ public:
+  constexpr CodeMap(const SharedFile& file, Catalog& catalog) : file_(file), catalog_(catalog) {}
+
+  bool start(RegionTable& regions);
+
+  OMNISAN_INLINE Code& at(uptr pc) {
+    for (u32 index = bucket_of(pc).load(std::memory_order_acquire); index != 0; index = codes_[index].next) {
+      Code& code = codes_[index];
+      if (code.pc == pc && code.role.load(std::memory_order_acquire) != Role::kUnresolved) [[likely]]
+        return code;
+    }
+    return resolve(pc);
+  }
+
+  // The loader frees a module's record after it has unmapped the module, and before it can load another. If `block`
+  // is such a record, the module's addresses lose their meaning. Null stands for every module.
+  void forget_module(const void* block);
+
+ private:
+  static constexpr unsigned kBucketBits = 14;
+  static constexpr u32 kMaxCodes = 1 << 19;
+  static constexpr u32 kMaxLoaded = 4096;
+
+  struct Loaded {
+    const void* loader_record;
+    u32 module;
+    u16 category;
+    Role role;
+  };
+
+  std::atomic<u32>& bucket_of(uptr pc) const { return buckets_[(pc * 0x9e3779b97f4a7c15) >> (64 - kBucketBits)]; }
+  Code& resolve(uptr pc);
+  Loaded describe(const LoadedModule& module);
+
+  const SharedFile& file_;
+  Catalog& catalog_;
+  std::atomic<u32>* buckets_ = nullptr;
+  NodeTable<Code> codes_;
+  SpinLock lock_;
+  Loaded* loaded_ = nullptr;
+  u32 loaded_count_ = 0;
+};
+
+}  // namespace omnisan::track

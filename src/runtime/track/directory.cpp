@@ -1,0 +1,169 @@
+#include "track/directory.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <charconv>
+#include <cstdlib>
+
+#include "base/function_ref.h"
+#include "base/system_call.h"
+#include "track/file_format.h"
+
+namespace omnisan::track {
+namespace {
+
+constexpr usize kDeadBytesKept = 128 * kMiB;
+constexpr i64 kDeadSecondsKept = 7 * 24 * 60 * 60;
+
+u64 leading_number(std::string_view text) {
+  u64 number = 0;
+  std::from_chars(text.data(), text.data() + text.size(), number);
+  return number;
+}
+
+class FileName {
+ public:
+  explicit FileName(int pid) { text_ << pid << kFileSuffix; }
+  const char* c_str() { return text_.c_str(); }
+
+ private:
+  FixedText<32> text_;
+};
+
+// Visits the entries whose names end with `suffix` and start with the id of a process that no longer exists.
+void for_each_dead_entry(long directory, std::string_view suffix, FunctionRef<void(int pid, const char* name)> visit) {
+  system_call(SYS_lseek, directory, 0, SEEK_SET);
+  alignas(dirent64) char buffer[2048];
+  for (long size = 0; (size = system_call(SYS_getdents64, directory, buffer, sizeof buffer)) > 0;) {
+    for (long at = 0; at < size;) {
+      const auto* entry = reinterpret_cast<const dirent64*>(buffer + at);
+      const int pid = static_cast<int>(leading_number(entry->d_name));
+      const bool named = pid > 0 && std::string_view(entry->d_name).ends_with(suffix);
+      if (named && system_call(SYS_kill, pid, 0) == -ESRCH) visit(pid, entry->d_name);
+      at += entry->d_reclen;
+    }
+  }
+}
+
+struct DeadFile {
+  int pid = 0;
+  bool exited = false;
+  u64 unix_time_ns = 0;
+  usize bytes = 0;
+};
+
+// A file that cannot be understood may be another version's, so it takes its turn like the others.
+DeadFile examine(long directory, int pid, const char* name) {
+  const long descriptor = system_call(SYS_openat, directory, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  if (failed(descriptor)) return {};
+  struct stat status{};
+  Header header{};
+  system_call(SYS_fstat, descriptor, &status);
+  system_call(SYS_read, descriptor, &header, sizeof header);
+  system_call(SYS_close, descriptor);
+  const bool understood = header.magic == kMagic && header.version == kFormatVersion;
+  const u64 last_alive = header.began_unix_ns + header.latest.milliseconds * 1'000'000;
+  return {pid, !understood || header.exited != 0, understood ? last_alive : status.st_mtime * u64{1'000'000'000},
+          static_cast<usize>(status.st_blocks) * 512};
+}
+
+// The newest files of one kind, newest first.
+class Newest {
+ public:
+  // Returns the file that no longer has a place, if any.
+  DeadFile offer(DeadFile file) {
+    for (DeadFile& kept : files_) {
+      if (file.unix_time_ns > kept.unix_time_ns) std::swap(file, kept);
+    }
+    return file;
+  }
+
+  // The very newest stays whatever its size.
+  void for_each_beyond(usize limit, FunctionRef<void(int pid)> visit) const {
+    usize bytes = files_[0].bytes;
+    for (const DeadFile& file : std::span(files_).subspan(1)) {
+      bytes += file.bytes;
+      if (bytes > limit) visit(file.pid);
+    }
+  }
+
+ private:
+  DeadFile files_[kDeadFilesKept];
+};
+
+}  // namespace
+
+void write_directory(Writer& out) {
+  const char* chosen = std::getenv("OMNISAN_TRACK_DIR");
+  if (chosen != nullptr && *chosen != '\0') {
+    out << chosen;
+  } else {
+    out << "/dev/shm/omnisan-" << system_call(SYS_geteuid);
+  }
+}
+
+void write_file_path(Writer& out, int pid) {
+  write_directory(out);
+  out << '/' << FileName(pid).c_str();
+}
+
+const char* prepare_directory() {
+  Path path;
+  write_directory(path);
+  system_call(SYS_mkdir, path.c_str(), 0700);
+  struct stat status{};
+  if (failed(system_call(SYS_lstat, path.c_str(), &status))) return "cannot be made";
+  if (!S_ISDIR(status.st_mode)) return "is not a folder";
+  if (status.st_uid != system_call(SYS_geteuid)) return "belongs to another user";
+  if ((status.st_mode & 077) != 0) return "is open to other users (its mode must be 700)";
+  return nullptr;
+}
+
+void prune_directory() {
+  Path path;
+  write_directory(path);
+  const long directory = system_call(SYS_open, path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (failed(directory)) return;
+  const i64 now = system_call(SYS_time, nullptr);
+  const auto remove = [directory](int pid) {
+    if (pid != 0) system_call(SYS_unlinkat, directory, FileName(pid).c_str(), 0);
+  };
+
+  // Kept apart, so that the thousand children of a script do not push out the one that ran out of memory.
+  Newest exited;
+  Newest killed;
+  for_each_dead_entry(directory, kFileSuffix, [&](int pid, const char* name) {
+    const DeadFile file = examine(directory, pid, name);
+    const bool recent = now - static_cast<i64>(file.unix_time_ns / 1'000'000'000) < kDeadSecondsKept;
+    remove(recent ? (file.exited ? exited : killed).offer(file).pid : pid);
+  });
+  exited.for_each_beyond(kDeadBytesKept, remove);
+  killed.for_each_beyond(kDeadBytesKept, remove);
+  for_each_dead_entry(directory, kBaselineSuffix, [directory](int pid, const char* name) {
+    if (system_call(SYS_faccessat, directory, FileName(pid).c_str(), F_OK) == -ENOENT) {
+      system_call(SYS_unlinkat, directory, name, 0);
+    }
+  });
+  system_call(SYS_close, directory);
+}
+
+u64 start_ticks_of(int pid) {
+  FixedText<32> path;
+  path << "/proc/" << pid << "/stat";
+  FixedText<1024> status;
+  if (!read_file(path.c_str(), status)) return 0;
+  // The second field is the name in parentheses, which may hold anything.
+  std::string_view rest = status.view();
+  rest.remove_prefix(std::min(rest.size(), rest.rfind(')') + 2));
+  std::string_view fields[23];
+  for (usize number = 3; number < std::size(fields); ++number) fields[number] = take_until(rest, " ");
+  const std::string_view state = fields[3];
+  const bool ended = (state == "Z" || state == "X") && leading_number(fields[20]) <= 1;  // and so have its threads
+  return ended ? 0 : leading_number(fields[22]);
+}
+
+}  // namespace omnisan::track

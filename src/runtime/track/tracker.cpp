@@ -1,0 +1,248 @@
+#include "track/tracker.h"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace omnisan::track {
+namespace {
+
+// Returns true at a new peak.
+OMNISAN_INLINE bool raise_peak(Level& level, i64 unpublished) {
+  const i64 bytes = std::atomic_ref(level.published).load(std::memory_order_relaxed) + unpublished;
+  const std::atomic_ref peak(level.peak);
+  for (i64 known = peak.load(std::memory_order_relaxed); bytes > known;) {
+    if (peak.compare_exchange_weak(known, bytes, std::memory_order_relaxed)) return true;
+  }
+  return false;
+}
+
+// Returns what remains unpublished.
+OMNISAN_INLINE i64 publish_batch(Level& level, i64 unpublished) {
+  if (unpublished > -kBatchBytes && unpublished < kBatchBytes) [[likely]]
+    return unpublished;
+  std::atomic_ref(level.published).fetch_add(unpublished, std::memory_order_relaxed);
+  return 0;
+}
+
+OMNISAN_INLINE void add(Counters& counters, i64 bytes, i64 count) {
+  counters.live_bytes += bytes;
+  counters.live_count += count;
+  if (count < 0) return;
+  counters.total_bytes += bytes;
+  counters.total_count += count;
+}
+
+// A new peak only raises the header's number. Each site saves its share of that peak before its own next change.
+OMNISAN_INLINE u32 add_to_site(Header& header, Site& site, i64 bytes, i64 count, bool short_lived) {
+  const std::atomic_ref locked(site.locked);
+  for (Backoff backoff; locked.exchange(1, std::memory_order_acquire) != 0;) backoff.wait();
+  const u64 peak_number = std::atomic_ref(header.peak_number).load(std::memory_order_relaxed);
+  if (std::exchange(site.peak_number, peak_number) != peak_number) site.bytes_at_peak = site.counters.live_bytes;
+  add(site.counters, bytes, count);
+  site.short_lived_count += short_lived ? 1 : 0;
+  const u32 category = site.category;
+  locked.store(0, std::memory_order_release);
+  return category;
+}
+
+// Pools may nest, so two of them may have a block at one address.
+constexpr u64 pool_key(u32 category, uptr address) { return make_frame(category, address); }
+
+}  // namespace
+
+bool Tracker::start(Mode mode, std::string_view allocator) {
+  if (!file_.create(mode)) return false;
+  detail_ = mode == Mode::kDetail;
+  set_text(file_->header.allocator, allocator);
+  regions_.add({file_.range(), 0, RegionKind::kTracker});
+  auto* active = static_cast<bool*>(regions_.map_own(kPageSize));
+  if (active == nullptr || !catalog_.start(regions_) || !code_.start(regions_) || !blocks_.start() || !open_lanes(1)) {
+    file_.note(kRecordsLost);
+    return SharedFile::give_up("the tracker", "has run out of memory");
+  }
+  advise({address_of(active), address_of(active) + kPageSize}, MADV_WIPEONFORK);
+  timeline_.sample_now(0, 0);
+  *active = true;
+  active_ = active;
+  return true;
+}
+
+void Tracker::count_in(LaneState& state, Block block, bool on_heap) {
+  const i64 size = block.size;
+  Header& header = file_->header;
+  u32 category = block.owner;
+  if (is_site(block.owner)) category = add_to_site(header, file_->sites.items[site_of(block.owner)], size, 1, false);
+  add(state.lane.load()->categories[category], size, 1);
+  Level& level = file_->categories.items[category].level;
+  raise_peak(level, state.unpublished[category] + size);
+  state.unpublished[category] = publish_batch(level, state.unpublished[category] + size);
+  if (!on_heap) return;
+
+  const i64 unpublished = state.unpublished_heap + size;
+  if (raise_peak(header.heap, unpublished) && detail_) ++std::atomic_ref(header.peak_number);
+  state.unpublished_heap = publish_batch(header.heap, unpublished);
+  if (state.unpublished_heap != unpublished) timeline_.tick(published_heap(), regions_.mapped_bytes());
+}
+
+void Tracker::count_out(LaneState& state, Block block, bool on_heap, bool short_lived) {
+  const i64 size = block.size;
+  Header& header = file_->header;
+  u32 category = block.owner;
+  if (is_site(block.owner)) {
+    category = add_to_site(header, file_->sites.items[site_of(block.owner)], -size, -1, short_lived);
+  }
+  add(state.lane.load()->categories[category], -size, -1);
+  state.unpublished[category] =
+      publish_batch(file_->categories.items[category].level, state.unpublished[category] - size);
+  if (!on_heap) return;
+
+  const i64 unpublished = state.unpublished_heap - size;
+  state.unpublished_heap = publish_batch(header.heap, unpublished);
+  if (state.unpublished_heap != unpublished) timeline_.tick(published_heap(), regions_.mapped_bytes());
+}
+
+u64 Tracker::published_heap() const {
+  return std::max<i64>(0, std::atomic_ref(file_->header.heap.published).load(std::memory_order_relaxed));
+}
+
+Block Tracker::set_aside(uptr address) {
+  const Turn turn(*this);
+  return turn ? blocks_.take(address) : Block{};
+}
+
+void Tracker::put_back(uptr address, Block block) {
+  const Turn turn(*this);
+  if (!turn || !block) return;
+  if (!keep(*turn, address, block)) count_out(*turn, block, true, false);
+}
+
+void Tracker::freed_aside(uptr address, Block block) {
+  const Turn turn(*this);
+  if (turn && block) count_out(*turn, block, true, thread_.last_block == address);
+}
+
+void Tracker::add_region(Region region) {
+  regions_.add(region);
+  timeline_.tick(published_heap(), regions_.mapped_bytes());
+}
+
+void Tracker::mapped(Region region) {
+  if (const Turn turn(*this); turn) add_region(region);
+}
+
+void Tracker::unmapped(Range range) {
+  const Turn turn(*this);
+  if (!turn) return;
+  timeline_.tick(published_heap(), regions_.mapped_bytes());
+  regions_.remove(range);
+}
+
+std::optional<Region> Tracker::region_at(uptr address) {
+  const Turn turn(*this);
+  return turn ? regions_.find(address) : std::nullopt;
+}
+
+u32 Tracker::enter_tag(std::string_view name) {
+  const Turn turn(*this);
+  return turn ? std::exchange(thread_.tag, catalog_.category(CategoryKind::kTag, name)) : thread_.tag;
+}
+
+void Tracker::leave_tag(u32 outer) {
+  if (!active()) return;
+  const bool is_tag = outer < file_->categories.size && file_->categories.items[outer].kind == CategoryKind::kTag;
+  thread_.tag = is_tag ? outer : 0;
+}
+
+void Tracker::add_pool_block(LaneState& state, u32 pool, uptr address, Block block) {
+  if (const Block stale = pool_blocks_.take(pool_key(pool, address))) count_out(state, stale, false, false);
+  if (!pool_blocks_.put(pool_key(pool, address), block)) return file_.note(kRecordsLost);
+  count_in(state, block, false);
+}
+
+void Tracker::pool_freed(std::string_view pool, uptr address) {
+  const Turn turn(*this);
+  const u32 category = turn ? catalog_.category(CategoryKind::kPool, pool) : 0;
+  if (category == 0) return;
+  if (const Block block = pool_blocks_.take(pool_key(category, address))) count_out(*turn, block, false, false);
+}
+
+void Tracker::pool_cleared(std::string_view pool, Range range) {
+  const Turn turn(*this);
+  const u32 category = turn ? catalog_.category(CategoryKind::kPool, pool) : 0;
+  if (category == 0) return;
+  pool_blocks_.take_each([&](u64 key, Block block) {
+    const bool cleared = module_of(key) == category && range.contains(offset_of(key));
+    if (cleared) count_out(*turn, block, false, false);
+    return cleared;
+  });
+}
+
+void Tracker::loader_freed(const void* block) {
+  if (const Turn turn(*this); turn) code_.forget_module(block);
+}
+
+void Tracker::exiting() {
+  // A child of vfork shares this memory with a parent that goes on.
+  if (!active() || static_cast<int>(file_->header.pid) != process_id()) return;
+  file_->header.exited = 1;
+  if (const Turn turn(*this); turn) timeline_.sample_now(published_heap(), regions_.mapped_bytes());
+}
+
+Tracker::LaneState& Tracker::find_lane() {
+  for (Backoff backoff;;) {
+    LaneState& state = lanes_[thread_.lane];
+    if (state.lane != nullptr || open_lanes(thread_.lane + 1)) {
+      if (state.lock.try_lock()) return state;
+      // During a fork every lane is taken, which is no reason to open more.
+      if (!forking_.load(std::memory_order_relaxed) && ++thread_.lane < kMaxLanes) continue;
+    }
+    if (thread_.lane >= std::atomic_ref(file_->lanes.size).load()) thread_.lane = 0;
+    backoff.wait();
+  }
+}
+
+bool Tracker::open_lanes(u32 count) {
+  const Locked locked(opening_lock_);
+  while (file_->lanes.size < count) {
+    LaneState& state = lanes_[file_->lanes.size];
+    if (detail_ && state.known_sites == nullptr) {
+      state.known_sites = static_cast<KnownSite*>(regions_.map_own(sizeof(KnownSite) << kKnownSiteBits));
+      if (state.known_sites == nullptr) return false;
+    }
+    if (!SharedFile::append(file_->lanes, [&](Lane& lane) { state.lane = &lane; })) return false;
+  }
+  return true;
+}
+
+void Tracker::before_fork() {
+  if (!active() || thread_.inside) return;
+  thread_.inside = thread_.forking = true;
+  opening_lock_.lock();
+  forking_ = true;
+  for (LaneState& state : lanes_) state.lock.lock();
+  file_.copy_before_fork();
+}
+
+void Tracker::release_lanes() {
+  forking_ = false;
+  for (LaneState& state : lanes_) state.lock.unlock();
+  opening_lock_.unlock();
+  thread_.inside = thread_.forking = false;
+}
+
+void Tracker::after_fork_in_parent() {
+  if (!thread_.forking) return;
+  file_.drop_copy();
+  release_lanes();
+}
+
+void Tracker::after_fork_in_child() {
+  if (!thread_.forking) return;
+  *active_ = file_.adopt_copy();
+  if (*active_) regions_.retire_stacks_except(address_of(__builtin_frame_address(0)));
+  release_lanes();
+}
+
+}  // namespace omnisan::track
