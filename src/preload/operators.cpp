@@ -4,28 +4,34 @@
 #include <new>
 
 #include "base/fatal.h"
-#include "preload/process.h"
+#include "preload/heap.h"
 
 namespace omnisan::preload {
 namespace {
 
-// The C++ library's operators call malloc and free, and a program may have replaced some and not others, so ours
-// just pass the call on. But an allocator's own operators bypass malloc, and a C program has none when it starts.
-// Then ours use malloc and free themselves.
+// Whether ours pass each call on to the operators that they hide. If a program has replaced some and not others, only
+// that keeps its meaning. Otherwise ours go to the allocator themselves: that is quicker, an allocator's own operators
+// would bypass malloc, and a C program has none when it starts.
+constinit bool passes_on = false;
+
 class Operator {
  public:
   constexpr explicit Operator(const char* name) : name_(name) {}
 
-  void find() {
+  // False if the program has replaced it.
+  bool find() {
     hidden_ = dlsym(RTLD_NEXT, name_);
-    passes_on_ = hidden_ != nullptr && (!process.heap_is_seen || !process.allocator.contains(address_of(hidden_)));
+    if (!is_own(dlsym(RTLD_DEFAULT, name_))) return false;
+    if (hidden_ == nullptr || process.allocator.contains(address_of(hidden_))) return true;
+    const std::string_view module = track::base_name(track::LoadedModule::at(address_of(hidden_))->map->l_name);
+    return module.starts_with("libstdc++.so") || module.starts_with("libc++");
   }
 
   // Null if ours is to do the work.
   template <typename Function>
   OMNISAN_INLINE Function* pass_to() const {
     tracker();
-    return passes_on_ ? reinterpret_cast<Function*>(hidden_) : nullptr;
+    return passes_on ? reinterpret_cast<Function*>(hidden_) : nullptr;
   }
 
   // When memory runs out, only a C++ library can call the new-handler and throw.
@@ -47,14 +53,15 @@ class Operator {
 
   const char* name_;
   void* hidden_ = nullptr;
-  bool passes_on_ = false;
 };
 
 using Alignment = std::align_val_t;
 using NoThrow = const std::nothrow_t&;
 
-OMNISAN_INLINE void* allocate_for_new(usize size) { return malloc(size); }
-OMNISAN_INLINE void* allocate_for_new(usize size, NoThrow /*tag*/) { return allocate_for_new(size); }
+OMNISAN_INLINE void* allocate_for_new(usize size, NoThrow /*tag*/ = std::nothrow_t()) {
+  return process.heap_is_seen ? allocate(size, [=] { return next.malloc(size); }) : malloc(size);
+}
+
 OMNISAN_INLINE void* allocate_for_new(usize size, Alignment alignment, NoThrow /*tag*/ = std::nothrow_t()) {
   void* block = nullptr;
   return posix_memalign(&block, std::max(static_cast<usize>(alignment), sizeof block), size) == 0 ? block : nullptr;
@@ -92,7 +99,8 @@ OMNISAN_DELETE_OPERATORS(OMNISAN_DECLARE)
 }  // namespace
 
 void find_next_operators() {
-#define OMNISAN_FIND(name, parameters, arguments) hidden##name.find();
+#define OMNISAN_FIND(name, parameters, arguments) passes_on |= !hidden##name.find();
+  passes_on = !process.heap_is_seen;
   OMNISAN_NEW_OPERATORS(OMNISAN_FIND)
   OMNISAN_DELETE_OPERATORS(OMNISAN_FIND)
   // A failed lookup leaves a message that the program must not find. The second call frees it.
@@ -112,7 +120,7 @@ OMNISAN_NEW_OPERATORS(OMNISAN_DEFINE_NEW)
 #define OMNISAN_DEFINE_DELETE(name, parameters, arguments)                             \
   OMNISAN_EXPORT void name parameters {                                                \
     if (auto* other = hidden##name.pass_to<void parameters>()) return other arguments; \
-    free(block);                                                                       \
+    process.heap_is_seen ? release(block) : free(block);                               \
   }
 OMNISAN_DELETE_OPERATORS(OMNISAN_DEFINE_DELETE)
 // NOLINTEND(bugprone-macro-parentheses)

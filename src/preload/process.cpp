@@ -55,7 +55,7 @@ void start_tracker(track::Mode mode) {
   track::Path path;
   allocator.write_path(path);
   track::Tracker& tracker = process.tracker;
-  if (!tracker.start(mode, track::base_name(path.view()))) return;
+  if (!tracker.start(mode, {track::base_name(path.view()), process.allocator_is_glibc})) return;
   tracker.mapped({own, 0, track::RegionKind::kTracker});
   if (!process.allocator_is_glibc) tracker.note(process.heap_is_seen ? track::kOtherAllocator : track::kHeapUnseen);
   next.__register_atfork([] { process.tracker.before_fork(); }, [] { process.tracker.after_fork_in_parent(); },

@@ -17,10 +17,11 @@ extern "C" int __register_atfork(void (*before)(), void (*in_parent)(), void (*i
 namespace omnisan::preload {
 
 // The C functions that ours hide.
-#define OMNISAN_HIDDEN_FUNCTIONS(X)                                                                                  \
-  X(malloc)                                                                                                          \
-  X(free) X(calloc) X(realloc) X(memalign) X(aligned_alloc) X(posix_memalign) X(valloc) X(pvalloc) X(mmap) X(munmap) \
-      X(mremap) X(pthread_create) X(__register_atfork) X(dlclose) X(_exit)
+#define OMNISAN_HIDDEN_FUNCTIONS(X)                                                                                    \
+  X(malloc)                                                                                                            \
+  X(free)                                                                                                              \
+  X(calloc) X(realloc) X(memalign) X(aligned_alloc) X(posix_memalign) X(valloc) X(pvalloc) X(mmap) X(munmap) X(mremap) \
+      X(pthread_create) X(__register_atfork) X(dlclose) X(_exit)
 
 // All are looked up at the start: a later lookup would take the loader's lock and replace the program's dlerror.
 struct HiddenFunctions {

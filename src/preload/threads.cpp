@@ -12,7 +12,7 @@ using ThreadFunction = void* (*)(void*);
 struct Start {
   ThreadFunction function;
   void* argument;
-  usize stack_size;
+  usize stack_size;  // with its guard
 };
 
 constinit thread_local Range own_stack;
@@ -45,8 +45,10 @@ usize stack_size_of(const pthread_attr_t* attributes) {
   pthread_attr_getstack(chosen, &lowest, &size);
   const bool supplied = address_of(lowest) + size != 0;
   pthread_attr_getstacksize(chosen, &size);
+  usize guard = 0;
+  pthread_attr_getguardsize(chosen, &guard);
   pthread_attr_destroy(&defaults);
-  return supplied ? 0 : round_down(size, kPageSize);
+  return supplied ? 0 : round_down(size, kPageSize) + round_up(guard, kPageSize);
 }
 
 }  // namespace

@@ -60,8 +60,10 @@ std::string place_of(const SourceLine& line) {
 }
 
 std::string line_text(const SourceLine& line) {
-  return printable(fmt::format("{}{}{}{}", line.function, line.function.empty() ? "" : " ", place_of(line),
-                               line.inlined ? " (inlined)" : ""));
+  constexpr usize kLongestFullName = 80;
+  const std::string name = line.function.size() > kLongestFullName ? line.short_name() : line.function;
+  return printable(
+      fmt::format("{}{}{}{}", name, name.empty() ? "" : " ", place_of(line), line.inlined ? " (inlined)" : ""));
 }
 
 class Printer {

@@ -70,7 +70,8 @@ void BlockHash::take_each(FunctionRef<bool(u64, Block)> take) {
   }
 }
 
-bool BlockTable::start() {
+bool BlockTable::start(bool blocks_are_apart) {
+  blocks_are_apart_ = blocks_are_apart;
   leaves_ = static_cast<std::atomic<Leaf>*>(regions_.map_own(kLeafCount * sizeof(Leaf)));
   return leaves_ != nullptr;
 }

@@ -62,7 +62,8 @@ class BlockTable {
  public:
   constexpr explicit BlockTable(RegionTable& regions) : regions_(regions), others_(regions) {}
 
-  bool start();
+  // `blocks_are_apart` promises that no two blocks start within 32 bytes, so that no cell is ever contested.
+  bool start(bool blocks_are_apart);
 
   // The address must be new. False if there is no memory.
   bool put(uptr address, Block block);
@@ -71,8 +72,11 @@ class BlockTable {
   OMNISAN_INLINE bool put_small(uptr address, Block block) {
     std::atomic<u32>* cell = find_cell(address);
     u32 vacant = 0;
-    return cell != nullptr && block.size < kSmallSize &&
-           cell->compare_exchange_strong(vacant, pack(address, block), std::memory_order_relaxed);
+    if (cell == nullptr || block.size >= kSmallSize || cell->load(std::memory_order_relaxed) != vacant) return false;
+    if (!blocks_are_apart_)
+      return cell->compare_exchange_strong(vacant, pack(address, block), std::memory_order_relaxed);
+    cell->store(pack(address, block), std::memory_order_relaxed);
+    return true;
   }
 
   OMNISAN_INLINE Block take(uptr address) {
@@ -107,6 +111,7 @@ class BlockTable {
 
   RegionTable& regions_;
   std::atomic<Leaf>* leaves_ = nullptr;
+  bool blocks_are_apart_ = false;
   BlockHash others_;
 };
 

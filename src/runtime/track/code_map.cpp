@@ -10,7 +10,7 @@ namespace {
 
 Role role_of(std::string_view name) {
   if (name.starts_with("libomnisan")) return Role::kHidden;
-  for (const std::string_view prefix : {"libc.so", "libstdc++.so", "libc++.so", "libc++abi.so"}) {
+  for (const std::string_view prefix : {"ld-linux", "libc.so", "libstdc++.so", "libc++.so", "libc++abi.so"}) {
     if (name.starts_with(prefix)) return Role::kDelegate;
   }
   return Role::kOwner;

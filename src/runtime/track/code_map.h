@@ -10,7 +10,7 @@ namespace omnisan::track {
 enum class Role : u8 {
   kUnresolved,
   kOwner,     // what it allocates is its own
-  kDelegate,  // the C and C++ libraries, which allocate for their callers
+  kDelegate,  // the loader and the C and C++ libraries, which allocate for their callers
   kHidden,    // omnisan itself
 };
 
@@ -21,7 +21,10 @@ struct Code {
   std::atomic<Role> role;
   u64 frame;
   const void* loader_record;
+  std::atomic<Code*> first_caller;
   std::atomic<u64> unwind_step;  // the unwinder's own; zero again after the module is unloaded
+
+  bool is(uptr address) const { return pc == address && role.load(std::memory_order_acquire) != Role::kUnresolved; }
 };
 
 class CodeMap {
@@ -32,11 +35,20 @@ class CodeMap {
 
   OMNISAN_INLINE Code& at(uptr pc) {
     for (u32 index = bucket_of(pc).load(std::memory_order_acquire); index != 0; index = codes_[index].next) {
-      Code& code = codes_[index];
-      if (code.pc == pc && code.role.load(std::memory_order_acquire) != Role::kUnresolved) [[likely]]
-        return code;
+      if (codes_[index].is(pc)) [[likely]]
+        return codes_[index];
     }
     return resolve(pc);
+  }
+
+  // Most code has one caller. Trying that first lets the processor run ahead through a stack, where a search would
+  // wait for each return address.
+  OMNISAN_INLINE Code& at_caller_of(Code& callee, uptr pc) {
+    Code* guess = callee.first_caller.load(std::memory_order_acquire);
+    if (guess != nullptr && guess->is(pc)) return *guess;
+    Code& code = at(pc);
+    if (guess == nullptr) callee.first_caller.store(&code, std::memory_order_release);
+    return code;
   }
 
   // The loader frees a module's record after it has unmapped the module, and before it can load another. If `block`

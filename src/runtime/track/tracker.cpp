@@ -52,13 +52,14 @@ constexpr u64 pool_key(u32 category, uptr address) { return make_frame(category,
 
 }  // namespace
 
-bool Tracker::start(Mode mode, std::string_view allocator) {
+bool Tracker::start(Mode mode, Allocator allocator) {
   if (!file_.create(mode)) return false;
   detail_ = mode == Mode::kDetail;
-  set_text(file_->header.allocator, allocator);
+  set_text(file_->header.allocator, allocator.name);
   regions_.add({file_.range(), 0, RegionKind::kTracker});
   auto* active = static_cast<bool*>(regions_.map_own(kPageSize));
-  if (active == nullptr || !catalog_.start(regions_) || !code_.start(regions_) || !blocks_.start() || !open_lanes(1)) {
+  if (active == nullptr || !catalog_.start(regions_) || !code_.start(regions_) ||
+      !blocks_.start(allocator.keeps_blocks_apart) || !open_lanes(1)) {
     file_.note(kRecordsLost);
     return SharedFile::give_up("the tracker", "has run out of memory");
   }
@@ -74,7 +75,7 @@ void Tracker::count_in(LaneState& state, Block block, bool on_heap) {
   Header& header = file_->header;
   u32 category = block.owner;
   if (is_site(block.owner)) category = add_to_site(header, file_->sites.items[site_of(block.owner)], size, 1, false);
-  add(state.lane.load()->categories[category], size, 1);
+  add(state.lane->categories[category], size, 1);
   Level& level = file_->categories.items[category].level;
   raise_peak(level, state.unpublished[category] + size);
   state.unpublished[category] = publish_batch(level, state.unpublished[category] + size);
@@ -93,7 +94,7 @@ void Tracker::count_out(LaneState& state, Block block, bool on_heap, bool short_
   if (is_site(block.owner)) {
     category = add_to_site(header, file_->sites.items[site_of(block.owner)], -size, -1, short_lived);
   }
-  add(state.lane.load()->categories[category], -size, -1);
+  add(state.lane->categories[category], -size, -1);
   state.unpublished[category] =
       publish_batch(file_->categories.items[category].level, state.unpublished[category] - size);
   if (!on_heap) return;
@@ -191,19 +192,21 @@ void Tracker::exiting() {
 }
 
 Tracker::LaneState& Tracker::find_lane() {
-  for (Backoff backoff;;) {
-    LaneState& state = lanes_[thread_.lane];
-    if (state.lane != nullptr || open_lanes(thread_.lane + 1)) {
-      if (state.lock.try_lock()) return state;
-      // During a fork every lane is taken, which is no reason to open more.
-      if (!forking_.load(std::memory_order_relaxed) && ++thread_.lane < kMaxLanes) continue;
+  u32 index = thread_.lane != nullptr ? thread_.lane - lanes_ : 0;
+  for (Backoff backoff; !lanes_[index].lock.try_lock();) {
+    // During a fork every lane is taken, which is no reason to open more.
+    if (lanes_held_for_fork_.load(std::memory_order_relaxed) != 0) {
+      backoff.wait();
+    } else if (++index == kMaxLanes || !open_lanes(index + 1)) {
+      index = 0;
+      backoff.wait();
     }
-    if (thread_.lane >= std::atomic_ref(file_->lanes.size).load()) thread_.lane = 0;
-    backoff.wait();
   }
+  return lanes_[index];
 }
 
 bool Tracker::open_lanes(u32 count) {
+  if (count <= std::atomic_ref(file_->lanes.size).load(std::memory_order_acquire)) return true;
   const Locked locked(opening_lock_);
   while (file_->lanes.size < count) {
     LaneState& state = lanes_[file_->lanes.size];
@@ -220,14 +223,13 @@ void Tracker::before_fork() {
   if (!active() || thread_.inside) return;
   thread_.inside = thread_.forking = true;
   opening_lock_.lock();
-  forking_ = true;
-  for (LaneState& state : lanes_) state.lock.lock();
+  lanes_held_for_fork_ = file_->lanes.size;
+  for (LaneState& state : std::span(lanes_, file_->lanes.size)) state.lock.lock();
   file_.copy_before_fork();
 }
 
 void Tracker::release_lanes() {
-  forking_ = false;
-  for (LaneState& state : lanes_) state.lock.unlock();
+  for (LaneState& state : std::span(lanes_, lanes_held_for_fork_.exchange(0))) state.lock.unlock();
   opening_lock_.unlock();
   thread_.inside = thread_.forking = false;
 }

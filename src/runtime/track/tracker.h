@@ -6,6 +6,8 @@
 // `bool step(Code&)` moves to its caller.
 #pragma once
 
+#include <sys/single_threaded.h>
+
 #include "track/block_table.h"
 #include "track/code_map.h"
 #include "track/timeline.h"
@@ -23,10 +25,15 @@ class KnownStack {
   std::span<const uptr> pcs_;
 };
 
+struct Allocator {
+  std::string_view name;    // of the module that supplies malloc
+  bool keeps_blocks_apart;  // by 32 bytes or more, from start to start
+};
+
 class Tracker {
  public:
-  // `allocator` names the module that supplies malloc. Prints the reason and returns false if it cannot track.
-  bool start(Mode mode, std::string_view allocator);
+  // Prints the reason and returns false if it cannot track.
+  bool start(Mode mode, Allocator allocator);
   // False in a child that was forked without the handlers below, which must leave its parent's file alone.
   bool active() const { return active_ != nullptr && *active_; }
   void note(Condition condition) const { file_.note(condition); }
@@ -85,9 +92,11 @@ class Tracker {
   void after_fork_in_child();
 
  private:
+  struct LaneState;
+
   struct ThreadState {
+    LaneState* lane;
     uptr last_block;  // a block that is freed before its thread allocates another is short-lived
-    u32 lane;
     u32 tag;
     bool inside;
     bool forking;
@@ -103,7 +112,7 @@ class Tracker {
   // that run at the same time share no cache lines, and one that ends leaves nothing to clean up.
   struct alignas(64) LaneState {
     SpinLock lock;
-    std::atomic<Lane*> lane{nullptr};  // null until it has room in the file
+    Lane* lane = nullptr;
     KnownSite* known_sites = nullptr;
     i64 unpublished_heap = 0;
     i32 unpublished[kMaxCategories] = {};
@@ -117,9 +126,9 @@ class Tracker {
       if (!tracker.active() || thread_.inside) return;
       thread_.inside = true;
       compiler_barrier();
-      state_ = &tracker.lanes_[thread_.lane];
-      if (state_->lane == nullptr || !state_->lock.try_lock()) [[unlikely]]
-        state_ = &tracker.find_lane();
+      state_ = thread_.lane;
+      if (state_ == nullptr || (__libc_single_threaded == 0 && !state_->lock.try_lock())) [[unlikely]]
+        state_ = thread_.lane = &tracker.find_lane();
     }
     OMNISAN_INLINE ~Turn() {
       if (state_ == nullptr) return;
@@ -159,13 +168,14 @@ class Tracker {
     u64 hash = chosen + 1;
     const Code* owning = nullptr;
     u32 delegate = 0;
-    for (u32 depth = 0; depth < kMaxFrames; ++depth) {
-      Code& code = code_.at(stack.pc());
-      const Role role = code.role.load(std::memory_order_relaxed);
-      if (role != Role::kHidden) hash = hash_mix(frames[count++] = code.frame, hash);
-      if (role == Role::kOwner && owning == nullptr) owning = &code;
-      if (delegate == 0) delegate = code.category;
-      if (!stack.step(code)) break;
+    Code* code = &code_.at(stack.pc());
+    for (u32 depth = 1;; ++depth) {
+      const Role role = code->role.load(std::memory_order_relaxed);
+      if (role != Role::kHidden) hash = hash_mix(frames[count++] = code->frame, hash);
+      if (role == Role::kOwner && owning == nullptr) owning = code;
+      if (delegate == 0) delegate = code->category;
+      if (depth == kMaxFrames || !stack.step(*code)) break;
+      code = &code_.at_caller_of(*code, stack.pc());
     }
     KnownSite& known = state.known_sites[hash >> (64 - kKnownSiteBits)];
     if (known.hash != hash) [[unlikely]] {
@@ -207,7 +217,7 @@ class Tracker {
   RegionTable regions_{file_};
   Timeline timeline_{file_};
   SpinLock opening_lock_;  // for new lanes, and held across fork
-  std::atomic<bool> forking_{false};
+  std::atomic<u32> lanes_held_for_fork_{0};
   LaneState lanes_[kMaxLanes];
 };
 

@@ -56,7 +56,7 @@ TEST_F(Tables, RegionsCutEachOtherAsMappingsDo) {
 
 TEST_F(Tables, BlocksAreFoundWhateverTheirSizeAndAlignment) {
   BlockTable blocks(regions_);
-  ASSERT_TRUE(blocks.start());
+  ASSERT_TRUE(blocks.start(false));
   std::map<uptr, std::pair<u64, u64>> model;
   for (int step = 0; step < 200'000; ++step) {
     // Crowded, across the edge of a leaf, and sometimes beyond the usual address space.

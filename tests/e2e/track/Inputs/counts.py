@@ -166,6 +166,9 @@ class Programs(TrackerTest):
         run = self.start(program, "plugins", plugin("alpha", 100))
         self.assertEqual(live(category(self.report(run.pid), "libalpha.so")), (10, 1000))
 
+    def test_a_program_keeps_the_few_operators_that_it_has_replaced(self):
+        self.mem("run", "--", build("own_operators", "own_operators.cpp", compiler="clang++"))
+
     def test_tags_work_in_a_position_dependent_program(self):
         run = self.start(build("by_gcc", "subject.c", "-no-pie", "-fno-pie", compiler="gcc"), "failures")
         self.assertEqual(live(category(self.report(run.pid), "failures")), (1, 300))

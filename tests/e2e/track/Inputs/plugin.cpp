@@ -19,6 +19,7 @@ static void* volatile kept;
 __attribute__((noinline)) static void MAKER() { kept = new char[SIZE]; }
 
 static bool refuses_too_much() {
+  OMNISAN_TAG_SCOPE("exceptions");
   const volatile std::size_t huge = SIZE_MAX / 4;
   try {
     kept = new char[huge];

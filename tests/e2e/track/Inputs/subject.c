@@ -258,8 +258,9 @@ int main(int count, char** words) {
   static const struct {
     const char* name;
     void (*run)(void);
-  } scenarios[] = {{"threads", threads}, {"forks", forks},   {"plugins", plugins},   {"mappings", mappings},     {"stacks", stacks},
-                   {"sites", sites},     {"pools", pools},   {"failures", failures}, {"odd_frames", odd_frames}, {"steady", steady}};
+  } scenarios[] = {{"threads", threads},       {"forks", forks},  {"plugins", plugins}, {"mappings", mappings},
+                   {"stacks", stacks},         {"sites", sites},  {"pools", pools},     {"failures", failures},
+                   {"odd_frames", odd_frames}, {"steady", steady}};
   arguments = words;
   for (size_t index = 0; count > 1 && index < sizeof scenarios / sizeof *scenarios; ++index) {
     if (strcmp(words[1], scenarios[index].name) == 0) scenarios[index].run();
