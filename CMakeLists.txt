@@ -16,6 +16,7 @@ option(OMNISAN_BUILD_TESTS "Build the tests and the micro-benchmarks" ${PROJECT_
 add_subdirectory(src/host)
 add_subdirectory(src/cli)
 add_subdirectory(src/driver)
+add_subdirectory(src/plugin)
 add_subdirectory(src/runtime)
 add_subdirectory(src/preload)
 add_subdirectory(src/libsymbolize)

@@ -7,3 +7,17 @@ omnisan_layer(depot base)
 # The memory tracker stands beside the checks: the preload and the `omnisan` command use it without them.
 omnisan_layer(track depot)
 target_include_directories(omnisan_track PUBLIC ${PROJECT_SOURCE_DIR}/include)
+omnisan_layer(report depot symbolize)
+omnisan_layer(shadow report)
+omnisan_layer(thread shadow)
+omnisan_layer(heap thread)
+omnisan_layer(check heap)
+omnisan_layer(entry check)
+
+# One runtime for the whole process. It needs no C++ library, which the linker is made to prove.
+add_library(omnisan_runtime SHARED $<TARGET_OBJECTS:omnisan_entry>)
+target_link_libraries(omnisan_runtime PRIVATE omnisan_check)
+target_link_options(omnisan_runtime PRIVATE -nostdlib++ -static-libgcc
+  LINKER:-z,defs,-z,now,-z,nodelete,-z,initfirst,--gc-sections,--as-needed)
+set_target_properties(omnisan_runtime PROPERTIES OUTPUT_NAME omnisan LINKER_LANGUAGE C)
+install(TARGETS omnisan_runtime LIBRARY DESTINATION ${OMNISAN_LIB_DIR})

@@ -1,0 +1,75 @@
+// The runtime's functions that compiled code calls. The plugin derives its declarations from this table.
+#pragma once
+
+#include "abi/descriptors.h"
+#include "abi/thread_block.h"
+
+namespace omnisan {
+
+// What an access does, and which checks it gets.
+enum AccessFlags : u32 {
+  kWrites = 1 << 0,
+  kChecksAddress = 1 << 1,
+  kChecksRace = 1 << 2,
+  kChecksValue = 1 << 3,  // uninitialised bits are tracked
+  kAllChecks = kChecksAddress | kChecksRace | kChecksValue,
+  // Only of atomic operations:
+  kReads = 1 << 4,
+  kAcquires = 1 << 5,
+  kReleases = 1 << 6,
+};
+
+enum ModuleFlags : u32 {
+  kHasAcquireFence = 1 << 0,
+};
+
+// ENTRY(convention, result, name, parameters...) stands for __omnisan_NAME. A RARE one keeps the general registers.
+// clang-format off
+#define OMNISAN_ENTRY_POINTS(ENTRY)                                                                                  \
+  /* Each module's constructor. The number changes with this interface, so that stale objects do not link. */       \
+  ENTRY(USUAL, void, start_module_v1, u32 module_flags)                                                              \
+  /* An access whose inline check failed. A load heals the shadow, and returns the origin of what is left. */        \
+  ENTRY(RARE, u32, load1, uptr address)                                                                              \
+  ENTRY(RARE, u32, load2, uptr address)                                                                              \
+  ENTRY(RARE, u32, load4, uptr address)                                                                              \
+  ENTRY(RARE, u32, load8, uptr address)                                                                              \
+  ENTRY(RARE, u32, load16, uptr address)                                                                             \
+  ENTRY(RARE, void, store1, uptr address)                                                                            \
+  ENTRY(RARE, void, store2, uptr address)                                                                            \
+  ENTRY(RARE, void, store4, uptr address)                                                                            \
+  ENTRY(RARE, void, store8, uptr address)                                                                            \
+  ENTRY(RARE, void, store16, uptr address)                                                                           \
+  ENTRY(RARE, u32, access, uptr address, usize size, u32 access_flags)                                               \
+  /* After a store of a value with uninitialised bits, and of its shadow. */                                         \
+  ENTRY(RARE, void, stored_uninitialized, uptr address, usize size, u32 origin)                                      \
+  ENTRY(RARE, u32, chain_origin, u32 origin)                                                                         \
+  ENTRY(RARE, u32, variable_origin, LocalVariable* variable)                                                         \
+  ENTRY(RARE, void, used_uninitialized, u32 origin)                                                                  \
+  ENTRY(USUAL, void, copy, uptr to, uptr from, usize size, u32 access_flags)                                         \
+  ENTRY(USUAL, void, move, uptr to, uptr from, usize size, u32 access_flags)                                         \
+  ENTRY(USUAL, void, fill, uptr to, u32 byte, usize size, u32 access_flags)                                          \
+  /* Copies an argument that was passed in memory to its variable, and leaves the machine stack initialised. */      \
+  ENTRY(USUAL, void, take_argument, uptr to, uptr from, usize size)                                                  \
+  ENTRY(USUAL, void, mark_initialized, uptr address, usize size)                                                     \
+  /* Around the atomic instruction. The flags at the end tell what it turned out to do. */                           \
+  ENTRY(USUAL, u64, begin_atomic, uptr address, usize size, u32 flags)                                               \
+  ENTRY(USUAL, void, end_atomic, uptr address, usize size, u32 flags, u64 begun)                                     \
+  ENTRY(USUAL, void, fence, u32 flags)                                                                               \
+  /* Local variables. Leaving a frame also leaves the blocks that were added to it since. */                         \
+  ENTRY(RARE, uptr, enter_frame, FrameLayout* layout)                                                                \
+  ENTRY(RARE, void, leave_frame, uptr frame)                                                                         \
+  ENTRY(RARE, void, start_scope, uptr address, LocalVariable* variable, u32 access_flags)                            \
+  ENTRY(RARE, void, end_scope, uptr address, usize size)                                                             \
+  ENTRY(USUAL, uptr, add_block, uptr frame, usize size, usize alignment, LocalVariable* variable, u32 access_flags)  \
+  ENTRY(USUAL, uptr, newest_block, uptr frame)                                                                       \
+  ENTRY(USUAL, void, drop_blocks_after, uptr frame, uptr block)                                                      \
+  /* The boundary with foreign code. */                                                                              \
+  ENTRY(RARE, uptr, enter_callback, void)                                                                            \
+  ENTRY(RARE, void, leave_callback, void)                                                                            \
+  ENTRY(RARE, void, handed_to_foreign_code, uptr address)                                                            \
+  ENTRY(RARE, void, forget_argument_shadow, void)                                                                    \
+  /* Control came back to the function of this slot by an exception or a long jump. */                               \
+  ENTRY(USUAL, void, resume_function, StackSlot* slot)
+// clang-format on
+
+}  // namespace omnisan

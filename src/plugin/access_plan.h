@@ -1,0 +1,46 @@
+// Decides, for each load and store, which checks it needs.
+#pragma once
+
+#include "plugin/locals.h"
+#include "plugin/settings.h"
+#include "plugin/taps.h"
+
+namespace omnisan {
+
+struct PlannedAccess {
+  // What is compared inline, to decide whether the runtime has to look at the address.
+  enum class Guard : u8 {
+    kNone,
+    kBounds,       // the offset, against the size of `object`
+    kAddressable,  // the hot word's unaddressable bytes
+    kHotWord,      // the hot word, against the thread's current word
+  };
+
+  bool writes() const { return isa<StoreInst>(instruction); }
+  Value* pointer() const { return getLoadStorePointerOperand(instruction); }
+
+  Instruction* instruction;
+  u64 size;
+  u32 flags = 0;  // AccessFlags, for the runtime
+  Guard guard = Guard::kNone;
+  WeakTrackingVH object;
+  u64 object_size = 0;
+  std::optional<u8> offset_in_word;
+  // An earlier access whose load of the thread's current word still holds.
+  std::optional<usize> shares_current_word_with;
+  bool sets_vtable = false;
+
+  bool uses_shadow = true;
+  Local private_local;  // if its `shadow` is set
+  // A use that is sure to follow a load, and to report any uninitialised bit of it. The load then makes that
+  // report on its slow path, and its value needs no shadow.
+  std::optional<DebugLoc> reported_at;
+  SourceTap source;
+  SinkTap sink;
+};
+
+// Before the MemorySanitizer pass. It hides the accesses from the pass and adds their taps.
+std::vector<PlannedAccess> plan_accesses(Function& function, u32 checks, const Locals& locals,
+                                         const Settings& settings);
+
+}  // namespace omnisan

@@ -1,0 +1,112 @@
+#include "plugin/instrument.h"
+
+#include <llvm/TargetParser/Triple.h>
+
+#include <list>
+
+#include "plugin/access_checks.h"
+#include "plugin/calls.h"
+#include "plugin/lowering.h"
+#include "plugin/runtime_calls.h"
+
+namespace omnisan {
+namespace {
+
+constexpr StringLiteral kDoneFlag = "omnisan.instrumented";
+
+bool is_left_alone(const Function& function) {
+  return function.hasFnAttribute(Attribute::DisableSanitizerInstrumentation);
+}
+
+void leave_alone_with_callees(Function& function) {
+  if (function.isDeclaration() || is_left_alone(function)) return;
+  function.addFnAttr(Attribute::DisableSanitizerInstrumentation);
+  for (Instruction& instruction : instructions(function)) {
+    const auto* call = dyn_cast<CallBase>(&instruction);
+    if (call != nullptr && call->getCalledFunction() != nullptr) leave_alone_with_callees(*call->getCalledFunction());
+  }
+}
+
+// Resolvers and the hooks for default options run before the runtime has started.
+void choose_functions(Module& module) {
+  for (GlobalIFunc& indirect : module.ifuncs()) {
+    if (Function* resolver = indirect.getResolverFunction()) leave_alone_with_callees(*resolver);
+  }
+  for (Function& function : module) {
+    const StringRef name = function.getName();
+    if (name.starts_with("__") &&
+        (name.ends_with("san_default_options") || name.ends_with("san_default_suppressions"))) {
+      leave_alone_with_callees(function);
+    } else if (function.hasFnAttribute(Attribute::Naked) || function.hasAvailableExternallyLinkage()) {
+      function.addFnAttr(Attribute::DisableSanitizerInstrumentation);
+    }
+  }
+}
+
+// What is left to do for a function after the MemorySanitizer pass.
+struct Plan {
+  Calls calls;
+  std::vector<PlannedAccess> accesses;
+};
+
+// The MemorySanitizer pass has made a constructor, which we take over.
+void start_runtime_from_constructor(Module& module, u32 module_flags) {
+  for (User* user : make_early_inc_range(module.getFunction("__msan_init")->users())) {
+    auto* call = cast<CallInst>(user);
+    Emitter out(call);
+    out.call(Entry::start_module_v1, {out.getInt32(module_flags)});
+    call->eraseFromParent();
+  }
+}
+
+// Keeps clang's own three passes, which come next, from instrumenting anything.
+void disarm_other_sanitizers(Module& module) {
+  for (Function& function : module) {
+    if (function.isDeclaration()) continue;
+    for (const auto kind : {Attribute::SanitizeAddress, Attribute::SanitizeThread, Attribute::SanitizeMemory})
+      function.removeFnAttr(kind);
+    function.addFnAttr(Attribute::DisableSanitizerInstrumentation);
+  }
+  // The clean-up that clang runs after them includes GVN. Its search through memory finds next to nothing among the
+  // checks, and takes most of the compile time.
+  set_llvm_option("enable-gvn-memdep", "false");
+}
+
+}  // namespace
+
+void instrument(Module& module, ModuleAnalysisManager& analyses) {
+  if (module.getModuleFlag(kDoneFlag) != nullptr) return;
+  if (const Triple target(module.getTargetTriple()); target.getArch() != Triple::x86_64 || !target.isOSLinux()) {
+    return module.getContext().emitError("omnisan supports only x86-64 Linux, not " + target.str());
+  }
+  module.addModuleFlag(Module::Override, kDoneFlag, 1);
+  const Settings settings = Settings::from_command_line();
+  auto& function_analyses = analyses.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager();
+  choose_functions(module);
+
+  VariableInfo info(module);
+  std::list<Plan> plans;
+  u32 module_flags = 0;
+  for (Function& function : module) {
+    if (function.isDeclaration() || is_left_alone(function)) continue;
+    const u32 checks = settings.checks_for(function);
+    if ((checks & kChecksValue) == 0) function.removeFnAttr(Attribute::SanitizeMemory);
+    lower_to_plain_accesses(function, settings.optimizes && !function.hasOptNone());
+    Locals locals(function, checks, settings.checks_stack, info);
+    Calls calls(function, checks, function_analyses.getResult<TargetLibraryAnalysis>(function));
+    plans.push_back({std::move(calls), plan_accesses(function, checks, locals, settings)});
+    module_flags |= add_runtime_calls(function, checks);
+    locals.place();
+  }
+
+  propagate_shadow(module, analyses);
+
+  for (Plan& plan : plans) {
+    emit_access_checks(plan.accesses, settings);
+    plan.calls.emit();
+  }
+  start_runtime_from_constructor(module, module_flags);
+  disarm_other_sanitizers(module);
+}
+
+}  // namespace omnisan

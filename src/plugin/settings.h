@@ -1,0 +1,24 @@
+// What the command line and the program's attributes ask of the plugin.
+#pragma once
+
+#include "plugin/llvm.h"
+
+namespace omnisan {
+
+struct Settings {
+  static Settings from_command_line();
+
+  // The AccessFlags of the checks that `function` gets.
+  uint32_t checks_for(const Function& function) const;
+
+  uint32_t checks = 0;
+  bool checks_stack = true;  // local variables whose addresses are taken move to the runtime's frames
+  bool checks_globals = true;
+  bool optimizes = true;  // leaves out checks that can find nothing new
+  bool inlines = true;    // otherwise every access calls the runtime
+};
+
+// Sets one of LLVM's own options, if this version has it.
+void set_llvm_option(StringRef name, const Twine& value);
+
+}  // namespace omnisan

@@ -1,0 +1,24 @@
+#include "check/access.h"
+
+#include "check/address.h"
+#include "check/race.h"
+#include "check/uninit.h"
+
+namespace omnisan {
+
+bool check_access(Thread& thread, const Access& access) {
+  if (access.range.size() == 0) return true;
+  if (!check_address(thread, access)) return false;
+  if (tracking_races()) {
+    if (access.wants(kChecksRace)) check_race(thread, access);
+  } else if (access.writes()) {
+    forget_history(access.range);
+  }
+  return true;
+}
+
+void check_use_of_range(Thread& thread, const Access& access) {
+  if (check_access(thread, access) && access.wants(kChecksValue)) check_initialized(thread, access);
+}
+
+}  // namespace omnisan

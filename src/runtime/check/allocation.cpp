@@ -1,0 +1,193 @@
+#include "check/allocation.h"
+
+#include <sys/mman.h>
+
+#include "check/damage.h"
+#include "check/describe.h"
+#include "check/race.h"
+#include "check/uninit.h"
+#include "heap/heap.h"
+#include "report/reporter.h"
+#include "thread/registry.h"
+
+namespace omnisan {
+namespace {
+
+using State = BlockHeader::State;
+
+OMNISAN_INLINE bool is_small(const Block& block) { return kSmallBlocks.contains(block.begin); }
+
+OMNISAN_INLINE void prepare_contents(const Block& block, const Request& request, bool poisoned, Origin origin) {
+  if (is_small(block)) [[likely]] {
+    make_addressable(block.begin, request.size);
+    if (poisoned) {
+      make_uninitialized(block.begin, request.size, origin);
+    } else {
+      if (request.zeroed) std::memset(pointer_to(block.begin), 0, request.size);
+      make_initialized(block.begin, request.size);
+    }
+  } else if (poisoned) {
+    // A huge block cannot be both filled and untouched.
+    const usize prefix = std::min(request.size, options.max_poisoned_size_mb * kMiB);
+    prefer_huge_pages({block.begin, block.begin + prefix});
+    make_uninitialized(block.begin, prefix, origin);
+  }
+  write_guard_bytes(block);
+}
+
+OMNISAN_NOINLINE void report_release(Thread& thread, Caller caller, uptr address, const Release& how, Kind kind) {
+  if (!options.detect_address_errors) return;
+  const std::optional<Block> block = block_at(address);
+  const u64 key = u64{thread.stack_id(caller)} << 32 | (block ? block->header->allocated_at : 0);
+  if (!is_first_occurrence(kind, key)) return;
+  Finding finding{.kind = kind, .address = address};
+  finding.add({.role = Role::kRelease,
+               .thread = thread.id,
+               .stack = thread.full_stack(caller),
+               .range = {address, address + (how.size == Release::kNoSize ? 0 : how.size)},
+               .name = how.function,
+               .alignment = how.alignment});
+  describe_address(finding);
+  submit(finding);
+}
+
+// The live block that starts at `address`. Reports anything else.
+OMNISAN_INLINE std::optional<Block> block_to_release(Thread& thread, Caller caller, uptr address, const Release& how) {
+  const std::optional<Block> block = block_at(address);
+  if (block && block->begin == address && block->is_live()) [[likely]]
+    return block;
+  // delete[] passes the address before an array's length, and delete the one behind it. So mixing the two up gives
+  // an address that is just off the block, which then is released all the same.
+  for (const uptr start : {address - 8, address - 16, address + 8, address + 16}) {
+    const std::optional<Block> near = block_at(start);
+    if (!near || near->begin != start || !near->is_live()) continue;
+    const Family family = near->header->family;
+    if (start < address ? family == Family::kNewArray && how.family == Family::kNew
+                        : family != Family::kNewArray && how.family == Family::kNewArray) {
+      return near;
+    }
+  }
+  const bool twice = block && block->begin == address && block->is_freed();
+  report_release(thread, caller, address, how, twice ? Kind::kDoubleFree : Kind::kBadFree);
+  return std::nullopt;
+}
+
+// A library may have a delete of its own that calls free, so foreign code is not held to the rules.
+OMNISAN_INLINE void check_match(Thread& thread, Caller caller, const Block& block, const Release& how) {
+  const BlockHeader& header = *block.header;
+  if (!caller.instrumented) return;
+  if (header.family != how.family) [[unlikely]] {
+    if (options.alloc_dealloc_mismatch) report_release(thread, caller, block.begin, how, Kind::kAllocDeallocMismatch);
+    return;
+  }
+  const bool other_size = how.size != Release::kNoSize && how.size != header.size;
+  const bool other_alignment = how.alignment != (usize{1} << header.alignment_log & ~usize{1});
+  if ((other_size || other_alignment) && options.new_delete_type_mismatch) [[unlikely]] {
+    report_release(thread, caller, block.begin, how, Kind::kNewDeleteMismatch);
+  }
+}
+
+OMNISAN_INLINE void release_block(Thread& thread, Caller caller, const Block& block, const Release& how) {
+  BlockHeader& header = *block.header;
+  check_match(thread, caller, block, how);
+  verify_guard_bytes(thread, &caller, block);
+  const bool quarantined = is_small(block) || header.size <= options.quarantine_size_mb * kMiB;
+  // Foreign code may know by a count of its own that the block's other users are done.
+  if (tracking_races() && caller.instrumented) {
+    const usize checked = quarantined ? header.size : std::min(header.size, 64 * kMiB);
+    check_race_with_free(thread,
+                         {caller, {block.begin, block.begin + checked}, kWrites | kChecksRace, false, how.function});
+  }
+  if (thread_registry.seat_count() == 1) {
+    header.state.store(State::kFreed, std::memory_order_relaxed);
+  } else if (header.state.exchange(State::kFreed, std::memory_order_relaxed) != State::kLive) {
+    return report_release(thread, caller, block.begin, how, Kind::kDoubleFree);
+  }
+  header.freed_at = thread.stack_id(caller);
+  header.freed_by = thread.id;
+  if (!quarantined) return unmap_large_block(block);
+  // The contents stay, so that the program can go on after a use after free.
+  header.checksum = checksum_of(block);
+  make_unaddressable(block.begin, header.size);
+  thread_heaps[thread].quarantine(block);
+}
+
+}  // namespace
+
+uptr allocate(Thread& thread, Caller caller, const Request& request) {
+  ThreadHeap& heap = thread_heaps[thread];
+  const std::optional<Block> block = heap.take(request.size, request.alignment);
+  if (!block) [[unlikely]]
+    return 0;
+  BlockHeader& header = *block->header;
+  if (block->is_freed()) {
+    verify_freed_contents(thread, *block, "when its memory was about to be reused");
+    heap.past_blocks.push({block->range(), header.allocated_at, header.freed_at, header.allocated_by, header.freed_by});
+  }
+  if (header.reported) [[unlikely]]
+    repair_guard_bytes(*block);
+  header.size = request.size;
+  header.allocated_at = thread.stack_id(caller);
+  header.allocated_by = thread.id;
+  header.family = request.family;
+  header.alignment_log =
+      request.family != Family::kMalloc && request.alignment != 0 ? std::countr_zero(request.alignment) : 0;
+  header.reported = false;
+  const bool poisoned = caller.instrumented && !request.zeroed && options.detect_uninitialized;
+  prepare_contents(*block, request, poisoned, Origin::heap(header.allocated_at));
+  header.state.store(State::kLive, std::memory_order_release);
+  return block->begin;
+}
+
+void release(Thread& thread, Caller caller, uptr address, const Release& how) {
+  if (const std::optional<Block> block = block_to_release(thread, caller, address, how)) {
+    release_block(thread, caller, *block, how);
+  }
+}
+
+uptr reallocate(Thread& thread, Caller caller, uptr address, usize size) {
+  const Release how{"realloc"};
+  const std::optional<Block> old = block_to_release(thread, caller, address, how);
+  // The block always moves, so that a stale pointer to it is caught.
+  const uptr moved = allocate(thread, caller, {size});
+  if (moved == 0 || !old) return moved;
+  const usize kept = std::min(size, old->header->size);
+  heal({first_poisoned({address, address + kept}), address + kept});
+  copy_with_shadow(thread, nullptr, moved, address, kept);
+  release_block(thread, caller, *old, how);
+  return moved;
+}
+
+void verify_heap(Thread& thread) {
+  for_each_block([&](const Block& block) {
+    if (block.is_live()) {
+      verify_guard_bytes(thread, nullptr, block);
+    } else if (is_small(block) || is_mapped(block)) {
+      verify_freed_contents(thread, block, "at exit");
+    }
+  });
+}
+
+bool recover_from_heap_fault(Thread& thread, Stack stack, uptr address, bool writes) {
+  const std::optional<Block> block = kLargeBlocks.contains(address) ? block_at(address) : std::nullopt;
+  if (!block || !(block->is_freed() || (block->is_live() && !block->range().contains(address)))) return false;
+  const uptr page = round_down(address, kPageSize);
+  if (failed(system_call(SYS_mprotect, page, kPageSize, PROT_READ | PROT_WRITE))) return false;
+  // Inline checks see to this page from now on.
+  set_addressable({page, page + kPageSize}, false);
+  if (!options.detect_address_errors || stack.empty() || !is_first_occurrence(Kind::kUseAfterFree, stack[0]))
+    return true;
+  Finding finding{.address = address};
+  finding.add({.role = Role::kAccess,
+               .thread = thread.id,
+               .stack = std::move(stack),
+               .range = {address, address},
+               .writes = writes});
+  const Description description = describe_address(finding);
+  finding.kind = description.error;
+  finding.subject = description.subject;
+  submit(finding);
+  return true;
+}
+
+}  // namespace omnisan

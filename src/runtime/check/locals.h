@@ -1,0 +1,52 @@
+// The life of local variables in their frames, and of functions that end without returning.
+#pragma once
+
+#include "abi/entry_points.h"
+#include "heap/frames.h"
+
+namespace omnisan {
+
+Origin register_variable(LocalVariable& variable);
+
+OMNISAN_INLINE Origin origin_of_variable(LocalVariable& variable) {
+  const u64 known = __atomic_load_n(&variable.origin, __ATOMIC_ACQUIRE);
+  return known != 0 ? Origin{static_cast<u32>(known)} : register_variable(variable);
+}
+
+// Ends the process with a report if the thread's frames have outgrown its stack many times over.
+uptr take_new_frame(Thread& thread, Caller caller, unsigned size_log);
+
+OMNISAN_INLINE void open_frame(const Thread& thread, uptr frame, FrameLayout& layout) {
+  StackSlot& slot = *top_slot();
+  FrameHeader& header = frame_header(frame, layout.size_log);
+  header.layout = &layout;
+  header.machine_frame = slot.machine_frame;
+  header.thread = thread.id;
+  header.state = FrameHeader::State::kLive;
+  header.is_block = false;
+  slot.variables = frame;
+}
+
+OMNISAN_INLINE void start_scope(uptr address, usize size, Origin origin, u32 access_flags) {
+  make_addressable(address, size);
+  if ((access_flags & kChecksValue) != 0) {
+    make_uninitialized(address, size, origin);
+  } else {
+    make_initialized(address, size);
+  }
+}
+
+// Returns the address of the new block's variable.
+uptr add_block(Thread& thread, Caller caller, uptr frame, usize size, usize alignment, LocalVariable& variable,
+               u32 access_flags);
+
+// Leaves the frame's blocks that are newer than `block`, or all if that is zero.
+void drop_blocks_after(Thread& thread, uptr frame, uptr block);
+
+// Compiled code has ended the scopes of the frame's variables.
+void leave_frame(Thread& thread, uptr frame);
+
+// Pops the functions whose machine frames lie in `dead`, as an exception or a long jump has ended them.
+void abandon_functions(Thread& thread, Range dead);
+
+}  // namespace omnisan

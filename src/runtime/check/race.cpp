@@ -1,0 +1,126 @@
+#include "check/race.h"
+
+#include "check/describe.h"
+#include "check/modules.h"
+#include "check/sync_objects.h"
+#include "report/reporter.h"
+#include "thread/registry.h"
+
+namespace omnisan {
+namespace {
+
+// Returns false if the word has changed meanwhile.
+OMNISAN_INLINE bool install(HotWord& hot, u64 successor, const WordAccess& part, bool is_range) {
+  const bool new_site = takes_site(hot, part);
+  // Whoever else touches the word at this moment races with a write to all of it, and that race shows in another
+  // word of the range. So the common large copy does without a locked instruction for each word.
+  if (is_range && part.writes && part.bytes == 0xff && hot.cold() == Cold::kStale) {
+    store_hot(part.word, successor);
+  } else if (!replace_hot(part.word, hot, successor)) {
+    return false;
+  }
+  if (new_site) *site_of(part.word) = part.site;
+  return true;
+}
+
+std::optional<Conflict> record_under_lock(Thread& thread, const WordAccess& part) {
+  std::optional<LockedWord> word = LockedWord::lock(part.word);
+  if (!word) return std::nullopt;
+  std::optional<Conflict> conflict;
+  if ((word->hot().unaddressable() & part.bytes) == 0) {
+    const bool overwrites = part.writes && (part.owner & HotWord::kAtomicBit) == 0;
+    if (overwrites && word->has_cell()) end_sync_objects(word->cell(), part.bytes);
+    conflict = word->record(part, thread.clock);
+  }
+  word->unlock();
+  return conflict;
+}
+
+Evidence earlier_access(uptr word, const Conflict& conflict) {
+  const ThreadRegistry::Holder holder = thread_registry.holder_of(conflict.record);
+  Evidence earlier{
+      .role = Role::kEarlierAccess, .thread = holder.id, .writes = conflict.writes, .atomic = conflict.record.atomic()};
+  std::optional<Trace::Restored> restored;
+  if (holder.trace != nullptr) restored = holder.trace->restore(conflict.record, word, conflict.bytes, conflict.writes);
+  if (restored) {
+    earlier.range = restored->range;
+    earlier.stack = std::move(restored->stack);
+    earlier.locks = std::move(restored->locks);
+    return earlier;
+  }
+  const ByteMask bytes = conflict.writes ? conflict.record.written() : conflict.record.touched();
+  earlier.range = {word + std::countr_zero(bytes), word + std::bit_width(bytes)};
+  if (const uptr pc = code_address_from_low_half(conflict.site)) earlier.stack.push_back(pc);
+  earlier.incomplete = true;
+  return earlier;
+}
+
+void add_lock_stacks(Finding& finding) {
+  constexpr usize kMostPerSide = 4;
+  for (usize side = 0; side < 2; ++side) {
+    const Vector<HeldLock> locks = finding.evidence[side].locks;
+    const ThreadId thread = finding.evidence[side].thread;
+    for (const HeldLock& lock : std::span(locks).last(std::min(locks.size(), kMostPerSide))) {
+      finding.add({.role = Role::kLockTaken,
+                   .thread = thread,
+                   .stack = frames_of(lock.taken_at),
+                   .range = {lock.address, lock.address}});
+    }
+  }
+}
+
+}  // namespace
+
+void check_race(Thread& thread, const Access& access) {
+  const bool is_range = access.range.size() > 32;
+  bool traced = false;
+  bool raced = false;
+  for (uptr word = round_down(access.range.begin, 8); word < access.range.end; word += 8) {
+    const WordAccess part = part_in_word(thread, access, word);
+    HotWord hot = load_hot(word);
+    if (part.is_in(hot)) continue;
+    const u64 successor = access.atomic ? 0 : simple_successor(hot, part);
+    if (successor == 0 && !part.writes && is_in_cold_cells(hot, part)) continue;
+    // Before the record, so that whoever finds the record finds the event.
+    if (!std::exchange(traced, true)) thread.trace_access(access.caller, access.range, access.writes(), access.atomic);
+    if (successor != 0 && install(hot, successor, part, is_range)) continue;
+    const std::optional<Conflict> conflict = record_under_lock(thread, part);
+    if (conflict && !std::exchange(raced, true)) report_race(thread, access, word, *conflict);
+  }
+}
+
+void check_race_with_free(Thread& thread, const Access& access) {
+  for (uptr word = access.range.begin; word < access.range.end; word += 8) {
+    const HotWord hot = load_hot(word);
+    if (!hot.locked() && (!hot.has_history() || (hot.cold() <= Cold::kAllOrdered && thread.clock.has_seen(hot))))
+      continue;
+    std::optional<LockedWord> locked = LockedWord::lock(word);
+    if (!locked) continue;
+    const std::optional<Conflict> conflict = locked->check(part_in_word(thread, access, word), thread.clock);
+    locked->unlock();
+    if (conflict) return report_race(thread, access, word, *conflict);
+  }
+}
+
+void forget_history(Range range) {
+  if (!has_sync_objects()) return;
+  for (uptr word = round_down(range.begin, 8); word < range.end; word += 8) {
+    const HotWord hot = load_hot(word);
+    if (hot.has_history() && (hot.touched() & bytes_in_range(word, range)) != 0) {
+      store_hot(word, HotWord::fresh(~hot.unaddressable()));
+    }
+  }
+}
+
+void report_race(Thread& thread, const Access& access, uptr word, const Conflict& conflict) {
+  if (!options.detect_races) return;
+  if (!is_first_occurrence(Kind::kDataRace, u64{thread.stack_id(access.caller)} << 32 | conflict.site)) return;
+  Finding finding{.kind = Kind::kDataRace, .address = word + std::countr_zero(conflict.bytes)};
+  finding.add(access.evidence(thread)).locks = thread.trace.held_locks();
+  finding.add(earlier_access(word, conflict));
+  finding.subject = hash_mix(finding.address, describe_address(finding).subject);
+  add_lock_stacks(finding);
+  submit(finding);
+}
+
+}  // namespace omnisan

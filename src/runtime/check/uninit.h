@@ -1,0 +1,30 @@
+// Uninitialised values in memory: loading, storing and copying them, and reporting their use.
+#pragma once
+
+#include "check/access.h"
+#include "check/healing.h"
+
+namespace omnisan {
+
+// Heals `range`, and returns the origin of its first byte that is still poisoned. If there is none, anything.
+OMNISAN_INLINE Origin heal_and_find_origin(Range range) {
+  heal(range);
+  return {*origin_of(first_poisoned(range)) & Origin::kUsedBits};
+}
+
+// `origin` with a store at `caller` added to its chain.
+Origin chain_origin(Thread& thread, Caller caller, Origin origin);
+
+// After instrumented code has written a poisoned value, and its shadow, to `range`.
+void note_poisoned_store(Thread& thread, Caller caller, Range range, Origin origin);
+
+// Copies `size` healed bytes as memmove does, with their shadow and origins. With a caller, that is a store in the
+// chains.
+void copy_with_shadow(Thread& thread, const Caller* caller, uptr to, uptr from, usize size);
+
+// Reports the first uninitialised byte of an addressable range.
+void check_initialized(Thread& thread, const Access& access);
+
+void report_uninitialized_use(Thread& thread, Caller caller, Origin origin);
+
+}  // namespace omnisan

@@ -1,0 +1,133 @@
+#include "check/word_history.h"
+
+namespace omnisan {
+namespace {
+
+constexpr u64 kIdentityBits = HotWord::kOwnerBits | HotWord::kAtomicBit;
+
+// The bytes on which the two would race if they were unordered.
+OMNISAN_INLINE ByteMask contested_bytes(HotWord record, const WordAccess& access) {
+  if ((record.bits & access.owner & HotWord::kAtomicBit) != 0) return 0;
+  return access.bytes & (access.writes ? record.touched() : record.written());
+}
+
+OMNISAN_INLINE Conflict conflict_with(HotWord record, u32 site, ByteMask contested) {
+  const ByteMask written = contested & record.written();
+  return {record, site, written != 0 ? written : contested, written != 0};
+}
+
+// `earlier` without what `later`, which happens after it, supersedes.
+OMNISAN_INLINE HotWord without_superseded(HotWord earlier, HotWord later) {
+  if (later.atomic() && !earlier.atomic()) return earlier;
+  const ByteMask gone = later.written() | (later.touched() & ~earlier.written());
+  return {earlier.bits | HotWord::byte_bits(gone, true)};
+}
+
+// Carries one access over the older records of a word.
+class Update {
+ public:
+  Update(HotWord hot, const WordAccess& access, const VectorClock& clock)
+      : newest{(access.owner | untouched_bytes(hot)) & ~access.byte_bits()},
+        site(access.site),
+        access_(access),
+        clock_(clock) {}
+
+  // What remains of the record, or zero.
+  OMNISAN_INLINE u64 pass(HotWord record, u32 record_site) {
+    if (((record.bits ^ access_.owner) & kIdentityBits) == 0) {
+      if (record.written() != 0 || !access_.writes) site = record_site;
+      newest.bits &= ~(HotWord::byte_bits(record.touched(), false) | record.written());
+      return 0;
+    }
+    if (clock_.has_seen(record)) {
+      record = without_superseded(record, newest);
+      if (record.touched() == 0) return 0;
+      cold = std::max(cold, Cold::kAllOrdered);
+    } else {
+      const ByteMask contested = contested_bytes(record, access_);
+      if (contested != 0 && (!conflict || !conflict->writes)) conflict = conflict_with(record, record_site, contested);
+      cold = std::max(cold, record.written() != 0 ? Cold::kUnordered : Cold::kWritesOrdered);
+    }
+    return record.bits;
+  }
+
+  HotWord newest;
+  u32 site;
+  Cold cold = Cold::kStale;
+  std::optional<Conflict> conflict;
+
+ private:
+  const WordAccess& access_;
+  const VectorClock& clock_;
+};
+
+}  // namespace
+
+std::optional<Conflict> LockedWord::record(const WordAccess& access, const VectorClock& clock) {
+  Update update(hot_, access, clock);
+  const HotWord previous{hot_.bits & ~HotWord::kColdBits};
+  const u32 previous_site = *site_of(word_);
+  u64 displaced = hot_.has_history() ? update.pass(previous, previous_site) : 0;
+
+  if (displaced != 0 || has_cell() || cell_ != nullptr) {
+    ColdCell* before = nullptr;
+    for (ColdCell* at = &cell();;) {
+      for (int index = 0; index < ColdCell::kRecords; ++index) {
+        HotWord record{at->records[index]};
+        if (record.bits != 0) {
+          // The hot word grew without a look at the cells, so they may hold what it has superseded.
+          if (record.slot() == previous.slot() && record.epoch() < previous.epoch()) {
+            record = without_superseded(record, previous);
+          }
+          record.bits = record.touched() != 0 ? update.pass(record, at->sites[index]) : 0;
+        }
+        if (record.bits == 0 && displaced != 0) {
+          record.bits = std::exchange(displaced, 0);
+          at->sites[index] = previous_site;
+        }
+        __atomic_store_n(&at->records[index], record.bits, __ATOMIC_RELAXED);
+      }
+      if (before != nullptr && (at->records[0] | at->records[1]) == 0) {
+        extra_cells.give_back(std::exchange(before->more, at->more));
+        at = before;
+      }
+      if (at->more == 0) {
+        if (displaced == 0) break;
+        const u32 added = extra_cells.take();
+        extra_cells[added] = {.records = {displaced}, .sites = {previous_site}};
+        __atomic_store_n(&at->more, added, __ATOMIC_RELEASE);
+        break;
+      }
+      before = std::exchange(at, &extra_cells[at->more]);
+    }
+    if (cell_->sync_object != 0) update.cold = std::max(update.cold, Cold::kAllOrdered);
+  }
+  *site_of(word_) = update.site;
+  hot_.bits = update.newest.bits | u64{static_cast<u8>(update.cold)} << HotWord::kColdShift;
+  return update.conflict;
+}
+
+std::optional<Conflict> LockedWord::check(const WordAccess& access, const VectorClock& clock) {
+  const auto against = [&](HotWord record, u32 site) {
+    const ByteMask contested = record.has_history() && !clock.has_seen(record) ? contested_bytes(record, access) : 0;
+    return contested != 0 ? std::optional(conflict_with(record, site, contested)) : std::nullopt;
+  };
+  std::optional<Conflict> conflict = against(hot_, *site_of(word_));
+  for (const ColdCell* at = has_cell() ? &cell() : nullptr; at != nullptr && !conflict;) {
+    for (int index = 0; index < ColdCell::kRecords && !conflict; ++index) {
+      conflict = against({at->records[index]}, at->sites[index]);
+    }
+    at = at->more != 0 ? &extra_cells[at->more] : nullptr;
+  }
+  return conflict;
+}
+
+std::optional<LockedWord> LockedWord::wait_and_lock(uptr word) {
+  for (Backoff backoff;; backoff.wait()) {
+    HotWord hot = load_hot(word);
+    if (hot.bits == HotWord::kUnaddressable) return std::nullopt;
+    if (!hot.locked() && replace_hot(word, hot, hot.bits | HotWord::kLockedBit)) return LockedWord(word, hot);
+  }
+}
+
+}  // namespace omnisan

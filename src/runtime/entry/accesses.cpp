@@ -1,0 +1,115 @@
+// Loads and stores whose inline check failed, and the values that they carry.
+#include "check/race.h"
+#include "check/uninit.h"
+#include "entry/entry_points.h"
+
+namespace omnisan {
+namespace {
+
+OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE u32 check_fully(uptr address, usize size, u32 flags, uptr pc) {
+  const Access access{Caller::compiled(pc), {address, address + size}, flags};
+  if (!is_program_memory(access.range)) return 0;
+  const InRuntime inside;
+  const bool addressable = !inside.nested && check_access(inside.thread, access);
+  if (access.writes() || !access.wants(kChecksValue) || first_poisoned(access.range) == access.range.end) return 0;
+  if (addressable) return heal_and_find_origin(access.range).id;
+  clear_shadow(access.range);
+  return 0;
+}
+
+template <usize kSize>
+OMNISAN_INLINE bool is_poisoned(uptr address) {
+  if constexpr (kSize == 16) {
+    return is_poisoned<8>(address) || is_poisoned<8>(address + 8);
+  } else {
+    u64 shadow = 0;
+    __builtin_memcpy(&shadow, shadow_of(address), kSize);
+    return shadow != 0;
+  }
+}
+
+OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE u32 heal_loaded(uptr address, usize size) {
+  return heal_and_find_origin({address, address + size}).id;
+}
+
+OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE void trace_slowly(Thread& thread, uptr address, usize size, bool writes,
+                                                           uptr pc) {
+  thread.trace_access(Caller::compiled(pc), {address, address + size}, writes, false);
+}
+
+// Deals with an access within one word, unless it is unaddressable or needs the word's lock.
+template <usize kSize, bool kIsWrite>
+OMNISAN_INLINE bool check_simply(uptr address, uptr pc) {
+  const WordAccess access{round_down(address, 8), byte_mask(address % 8, kSize), kIsWrite,
+                          __omnisan_thread.current_word, static_cast<u32>(pc)};
+  HotWord hot = load_hot(address);
+  if (access.is_in(hot)) return true;
+  if (access.owner == 0 || (hot.unaddressable() & access.bytes) != 0) return false;
+  const u64 successor = simple_successor(hot, access);
+  if (successor == 0) return !kIsWrite && is_in_cold_cells(hot, access);
+
+  Thread* thread = known_thread();
+  if (thread == nullptr || is_busy(*thread) || !try_enter(*thread)) [[unlikely]]
+    return false;
+  // A signal handler may have moved the epoch on since the current word was read.
+  bool installed = false;
+  if (thread->owner == access.owner) [[likely]] {
+    if (!thread->has_traced(top_slot() - 1) || !thread->trace.try_add_access(pc, address, kSize, kIsWrite)) {
+      trace_slowly(*thread, address, kSize, kIsWrite, pc);
+    }
+    const bool new_site = takes_site(hot, access);
+    installed = replace_hot(address, hot, successor);
+    if (installed && new_site) *site_of(address) = access.site;
+  }
+  leave(*thread);
+  return installed;
+}
+
+template <usize kSize, bool kIsWrite>
+OMNISAN_INLINE u32 check(uptr address, uptr pc) {
+  const bool within_word = kSize <= 8 && address % 8 + kSize <= 8;
+  if (!within_word || !check_simply<std::min<usize>(kSize, 8), kIsWrite>(address, pc)) {
+    return check_fully(address, kSize, kAllChecks | (kIsWrite ? kWrites : 0), pc);
+  }
+  return !kIsWrite && is_poisoned<kSize>(address) ? heal_loaded(address, kSize) : 0;
+}
+
+}  // namespace
+
+#define OMNISAN_SIZED_ACCESSES(size)                              \
+  OMNISAN_RARE u32 __omnisan_load##size(uptr address) {           \
+    return check<size, false>(address, OMNISAN_RETURN_ADDRESS()); \
+  }                                                               \
+  OMNISAN_RARE void __omnisan_store##size(uptr address) { check<size, true>(address, OMNISAN_RETURN_ADDRESS()); }
+
+OMNISAN_SIZED_ACCESSES(1)
+OMNISAN_SIZED_ACCESSES(2)
+OMNISAN_SIZED_ACCESSES(4)
+OMNISAN_SIZED_ACCESSES(8)
+OMNISAN_SIZED_ACCESSES(16)
+
+OMNISAN_RARE u32 __omnisan_access(uptr address, usize size, u32 access_flags) {
+  return check_fully(address, size, access_flags, OMNISAN_RETURN_ADDRESS());
+}
+
+OMNISAN_RARE void __omnisan_stored_uninitialized(uptr address, usize size, u32 origin) {
+  const InRuntime inside;
+  if (inside.nested) return clear_shadow({address, address + size});
+  note_poisoned_store(inside.thread, OMNISAN_COMPILED_CALLER(), {address, address + size}, {origin});
+}
+
+OMNISAN_RARE u32 __omnisan_chain_origin(u32 origin) {
+  const InRuntime inside;
+  return inside.nested ? origin : chain_origin(inside.thread, OMNISAN_COMPILED_CALLER(), {origin}).id;
+}
+
+OMNISAN_RARE void __omnisan_used_uninitialized(u32 origin) {
+  const InRuntime inside;
+  if (!inside.nested) report_uninitialized_use(inside.thread, OMNISAN_COMPILED_CALLER(), {origin});
+}
+
+void __omnisan_mark_initialized(uptr address, usize size) {
+  if (is_program_memory({address, address + size})) clear_shadow({address, address + size});
+}
+
+}  // namespace omnisan

@@ -1,0 +1,34 @@
+// Atomic instructions and fences of compiled code.
+#include "check/sync.h"
+#include "entry/entry_points.h"
+
+namespace omnisan {
+namespace {
+
+// No hot word is ever this.
+constexpr u64 kSkipped = ~u64{0};
+
+}  // namespace
+
+// The thread stays inside the runtime until the end of the operation.
+u64 __omnisan_begin_atomic(uptr address, usize size, u32 flags) {
+  Thread& thread = current_thread();
+  if (is_busy(thread)) return kSkipped;
+  // A fault must come now, while no lock is held.
+  *pointer_to<volatile u8>(address);
+  enter(thread);
+  return begin_atomic(thread, {OMNISAN_COMPILED_CALLER(), {address, address + size}, flags, true});
+}
+
+void __omnisan_end_atomic(uptr address, usize size, u32 flags, u64 begun) {
+  if (begun == kSkipped) return;
+  Thread& thread = *known_thread();
+  end_atomic(thread, {OMNISAN_COMPILED_CALLER(), {address, address + size}, flags, true}, begun);
+  leave(thread);
+}
+
+void __omnisan_fence(u32 flags) {
+  in_runtime([flags](Thread& thread) { note_fence(thread, flags); });
+}
+
+}  // namespace omnisan

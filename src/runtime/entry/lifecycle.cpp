@@ -1,0 +1,146 @@
+// The start of the runtime, forks, and the exit status.
+#include <pthread.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+
+#include "check/allocation.h"
+#include "check/modules.h"
+#include "check/sync_objects.h"
+#include "entry/entry_points.h"
+#include "entry/interpose.h"
+#include "entry/process.h"
+#include "entry/signals.h"
+#include "entry/threads.h"
+#include "report/log.h"
+#include "report/reporter.h"
+#include "shadow/memory_state.h"
+#include "thread/registry.h"
+
+// Options that the program sets for itself, before OMNISAN_OPTIONS. It must not be instrumented, which the plugin
+// sees to.
+extern "C" __attribute__((weak, visibility("default"))) const char* __omnisan_default_options();
+
+extern "C" int __cxa_at_quick_exit(void (*)(void*), void*);
+
+namespace omnisan {
+namespace {
+
+constinit std::atomic<bool> started{false};
+
+void read_options() {
+  Text problems;
+  if (__omnisan_default_options != nullptr) options.parse(__omnisan_default_options(), problems);
+  if (const char* text = initial_variable("OMNISAN_OPTIONS")) options.parse(text, problems);
+  // On standard error, since the mistake may be in log_path.
+  if (!problems.view().empty()) warn(problems.view());
+  if (options.help) {
+    Text help;
+    options.describe(help);
+    write_log(help.view());
+  }
+  start_log();
+}
+
+// Neither allocates nor needs the C library to have started, since its first malloc may be what brings us here.
+void start_runtime() {
+  claim_address_space();
+  read_options();
+  fill_pattern = std::rotl(kDefaultFillPattern, static_cast<int>(8 * options.fill_pattern));
+  start_depots(
+      {static_cast<u32>(options.origin_history_size), static_cast<u32>(options.origin_history_per_stack_limit)});
+  start_sync_objects();
+  thread_registry.start(thread_registry.create(nullptr, 0, false), pthread_self(), prepare_main_stack());
+}
+
+// A thread that the C library started for itself, or that was made with clone.
+void adopt_thread() {
+  const AllSignalsBlocked blocked;
+  if (known_thread() != nullptr) return;  // a handler has done it
+  const uptr frame = address_of(__builtin_frame_address(0));
+  Range stack = mapping_around(frame);
+  if (stack.contains(pthread_self())) {
+    stack.end = end_of_own_stack();
+    reset_memory(stack);
+  } else {
+    stack = {};
+  }
+  {
+    const Locked locked(pause_lock);
+    thread_registry.start(thread_registry.create(nullptr, 0, true), pthread_self(), stack);
+  }
+  watch_for_thread_exit();
+}
+
+// The first handler to be registered is the last to prepare and the first to resume. So other handlers may lock and
+// allocate freely.
+void before_fork() {
+  Thread& thread = current_thread();
+  pause_other_threads(thread);
+  thread.busy.store(true);
+}
+
+void after_fork_in_parent() {
+  resume_other_threads();
+  leave(current_thread());
+}
+
+void after_fork_in_child() {
+  thread_registry.keep_only(current_thread());
+  note_new_process();
+  resume_other_threads();
+  leave(current_thread());
+}
+
+void check_at_exit() {
+  Thread& thread = current_thread();
+  if (is_busy(thread)) return;
+  pause_other_threads(thread);
+  in_runtime(verify_heap);
+  resume_other_threads();
+}
+
+// Registered first, so it runs after every destructor. The C library lets a handler call exit again, and then goes
+// on to flush its streams.
+void at_exit(int status, void* /*unused*/) {
+  check_at_exit();
+  if (exit_status_for(status) != status) std::exit(exit_status_for(status));
+}
+
+void at_quick_exit(void* /*unused*/) {
+  if (exit_status_for(-1) != -1) exit_after_finding();
+}
+
+// Before any other library's constructor, but also before the C library's own.
+__attribute__((constructor)) void start_with_library() {
+  current_thread();
+  look_up_hidden_functions();
+  start_threads();
+  start_signals();
+  pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+  on_exit(at_exit, nullptr);
+  __cxa_at_quick_exit(at_quick_exit, nullptr);
+}
+
+}  // namespace
+
+OMNISAN_KEEPS_REGISTERS void meet_thread() {
+  const int saved_errno = errno;
+  if (!started.exchange(true)) {
+    start_runtime();
+  } else {
+    adopt_thread();
+  }
+  errno = saved_errno;
+}
+
+void __omnisan_start_module_v1(u32 module_flags) {
+  const InRuntime inside;
+  add_instrumented_code(OMNISAN_RETURN_ADDRESS(), module_flags);
+}
+
+OMNISAN_DEFINE(void, _exit, int status) { exit_process(exit_status_for(status)); }
+OMNISAN_DEFINE(void, _Exit, int status) { exit_process(exit_status_for(status)); }
+
+}  // namespace omnisan

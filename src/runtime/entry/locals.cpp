@@ -1,0 +1,78 @@
+// The frames and scopes of compiled code's local variables.
+#include "check/locals.h"
+
+#include "entry/entry_points.h"
+
+namespace omnisan {
+namespace {
+
+OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE uptr enter_frame_slowly(FrameLayout& layout, uptr pc) {
+  const InRuntime inside;
+  const uptr frame = take_new_frame(inside.thread, Caller::compiled(pc), layout.size_log);
+  open_frame(inside.thread, frame, layout);
+  return frame;
+}
+
+OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE void leave_frame_slowly(uptr frame) {
+  const InRuntime inside;
+  leave_frame(inside.thread, frame);
+}
+
+// The pool is the thread's own and takes no lock, so only its signal handlers have to be kept away.
+OMNISAN_INLINE FramePool* try_use_pool(Thread* thread) {
+  FramePool* pool = thread != nullptr && !is_busy(*thread) ? frame_pools.find(*thread) : nullptr;
+  return pool != nullptr && try_enter(*thread) ? pool : nullptr;
+}
+
+}  // namespace
+
+OMNISAN_RARE uptr __omnisan_enter_frame(FrameLayout* layout) {
+  Thread* thread = known_thread();
+  if (FramePool* pool = layout->size_log < FrameSizes::kRegionLog ? try_use_pool(thread) : nullptr) [[likely]] {
+    const uptr frame = pool->take(layout->size_log);
+    if (frame != 0) open_frame(*thread, frame, *layout);
+    leave(*thread);
+    if (frame != 0) return frame;
+  }
+  return enter_frame_slowly(*layout, OMNISAN_RETURN_ADDRESS());
+}
+
+OMNISAN_RARE void __omnisan_leave_frame(uptr frame) {
+  Thread* thread = known_thread();
+  const unsigned log = FrameSizes::log_at(frame);
+  FrameHeader& header = frame_header(frame, log);
+  FramePool* pool = header.next == 0 ? try_use_pool(thread) : nullptr;
+  if (pool == nullptr) [[unlikely]]
+    return leave_frame_slowly(frame);
+  header.state = FrameHeader::State::kLeft;
+  pool->give_back(frame, log);
+  leave(*thread);
+}
+
+OMNISAN_RARE OMNISAN_NOINLINE u32 __omnisan_variable_origin(LocalVariable* variable) {
+  const InRuntime inside;
+  return inside.nested ? 0 : origin_of_variable(*variable).id;
+}
+
+OMNISAN_RARE void __omnisan_start_scope(uptr address, LocalVariable* variable, u32 access_flags) {
+  u32 origin = __atomic_load_n(&variable->origin, __ATOMIC_ACQUIRE);
+  if (origin == 0) [[unlikely]]
+    origin = __omnisan_variable_origin(variable);
+  start_scope(address, variable->size, {origin}, access_flags);
+}
+
+OMNISAN_RARE void __omnisan_end_scope(uptr address, usize size) { make_unaddressable(address, size); }
+
+uptr __omnisan_add_block(uptr frame, usize size, usize alignment, LocalVariable* variable, u32 access_flags) {
+  const InRuntime inside;
+  return add_block(inside.thread, OMNISAN_COMPILED_CALLER(), frame, size, alignment, *variable, access_flags);
+}
+
+uptr __omnisan_newest_block(uptr frame) { return frame_header(frame).next; }
+
+void __omnisan_drop_blocks_after(uptr frame, uptr block) {
+  const InRuntime inside;
+  drop_blocks_after(inside.thread, frame, block);
+}
+
+}  // namespace omnisan

@@ -1,0 +1,83 @@
+// The program's own mappings: each starts and ends with clean planes, and none may replace the runtime's.
+#include <sys/mman.h>
+#include <sys/shm.h>
+
+#include <cerrno>
+
+#include "entry/interpose.h"
+#include "heap/heap.h"
+#include "report/log.h"
+
+namespace omnisan {
+namespace {
+
+Range pages_at(const void* address, usize size) {
+  return {address_of(address), address_of(address) + round_up(size, kPageSize)};
+}
+
+void reset(Range pages) {
+  if (pages.begin % kPageSize == 0) in_runtime([&](Thread&) { reset_memory(pages); });
+}
+
+// Within the heap a program may map only over a block of its own.
+bool is_programs_to_map(Range pages) {
+  if (!is_program_memory(pages)) return false;
+  if (!pages.overlaps({kSmallBlocks.begin, kLargeBlocks.end})) return true;
+  const InRuntime inside;
+  const std::optional<Block> block = block_at(pages.begin);
+  return block && block->is_live() && pages.end <= round_up(block->range().end, kPageSize);
+}
+
+void* refuse(Range pages) {
+  if (pages.begin < kHighMemory.end) {
+    FixedText<256> message;
+    message << "the program asked for a fixed mapping at " << Hex{pages.begin}
+            << ", where the runtime keeps its data; it gets ENOMEM";
+    warn(message.view());
+  }
+  errno = ENOMEM;
+  return MAP_FAILED;
+}
+
+}  // namespace
+
+OMNISAN_INTERPOSE(void*, mmap, void* address, usize size, int protection, int flags, int file, off_t offset) {
+  current_thread();
+  const bool fixed = (flags & (MAP_FIXED | MAP_FIXED_NOREPLACE)) != 0;
+  if (fixed && size != 0 && !is_programs_to_map(pages_at(address, size))) return refuse(pages_at(address, size));
+  void* mapped = OMNISAN_REAL(mmap)(address, size, protection, flags, file, offset);
+  if (mapped != MAP_FAILED) reset(pages_at(mapped, size));
+  return mapped;
+}
+
+OMNISAN_DEFINE(void*, mmap64, void* address, usize size, int protection, int flags, int file, off_t offset) {
+  return own_mmap(address, size, protection, flags, file, offset);
+}
+
+OMNISAN_INTERPOSE(int, munmap, void* address, usize size) {
+  // Before, since afterwards another thread may have the addresses.
+  reset(pages_at(address, size));
+  return OMNISAN_REAL(munmap)(address, size);
+}
+
+// The last parameter is variadic in the C library, which on x86-64 makes no difference.
+OMNISAN_INTERPOSE(void*, mremap, void* address, usize old_size, usize size, int flags, void* target) {
+  if ((flags & MREMAP_FIXED) != 0 && !is_programs_to_map(pages_at(target, size))) return refuse(pages_at(target, size));
+  reset(pages_at(address, old_size));
+  void* mapped = OMNISAN_REAL(mremap)(address, old_size, size, flags, target);
+  if (mapped != MAP_FAILED) reset(pages_at(mapped, size));
+  return mapped;
+}
+
+OMNISAN_INTERPOSE(void*, shmat, int id, const void* address, int flags) {
+  void* mapped = OMNISAN_REAL(shmat)(id, address, flags);
+  shmid_ds status{};
+  if (mapped != MAP_FAILED && system_call(SYS_shmctl, id, IPC_STAT, &status) == 0)
+    reset(pages_at(mapped, status.shm_segsz));
+  return mapped;
+}
+
+// Locking everything would try to fill the planes. Locked pages are only ever an optimisation.
+OMNISAN_DEFINE(int, mlockall, int /*flags*/) { return 0; }
+
+}  // namespace omnisan

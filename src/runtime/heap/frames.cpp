@@ -1,0 +1,43 @@
+#include "heap/frames.h"
+
+namespace omnisan {
+namespace {
+
+constexpr usize kRegionSize = usize{1} << FrameSizes::kRegionLog;
+static_assert(FrameSizes::kCount * kRegionSize <= kStackFrames.size());
+
+constinit std::atomic<usize> used_bytes[FrameSizes::kCount];
+
+}  // namespace
+
+bool FramePool::add_frames(unsigned log) {
+  if (log >= FrameSizes::kRegionLog) return false;
+  const usize frame_size = usize{1} << log;
+  const usize bytes = std::max(frame_size, kKiB);
+  const usize offset = used_bytes[log - FrameSizes::kSmallestLog].fetch_add(bytes, std::memory_order_relaxed);
+  if (offset + bytes > kRegionSize) return false;
+
+  const uptr begin = FrameSizes::region_of(log) + offset;
+  make_unaddressable(begin, bytes);
+  List& list = lists_[log - FrameSizes::kSmallestLog];
+  for (uptr frame = begin + bytes; frame != begin;) {
+    frame -= frame_size;
+    frame_header(frame, log).next = std::exchange(list.free, frame);
+  }
+  added_bytes_ += bytes;
+  return true;
+}
+
+void for_each_live_frame(FunctionRef<void(Range, const FrameHeader&)> visit) {
+  for (unsigned index = 0; index < FrameSizes::kCount; ++index) {
+    const unsigned log = index + FrameSizes::kSmallestLog;
+    const uptr begin = FrameSizes::region_of(log);
+    const uptr end = begin + std::min(used_bytes[index].load(), kRegionSize);
+    for (uptr frame = begin; frame < end; frame += usize{1} << log) {
+      const FrameHeader& header = frame_header(frame, log);
+      if (header.state == FrameHeader::State::kLive) visit(frame_around(frame), header);
+    }
+  }
+}
+
+}  // namespace omnisan

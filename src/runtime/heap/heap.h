@@ -1,0 +1,90 @@
+// Places for the program's blocks. It knows nothing of checks. Thread-safe.
+#pragma once
+
+#include "base/ring_buffer.h"
+#include "heap/large_blocks.h"
+#include "heap/small_blocks.h"
+#include "thread/thread.h"
+
+namespace omnisan {
+
+// A freed block whose header has been given to another.
+struct PastBlock {
+  Range range;
+  StackId allocated_at;
+  StackId freed_at;
+  ThreadId allocated_by;
+  ThreadId freed_by;
+};
+
+// Freed blocks wait in a queue of these before their places are given out again.
+struct QuarantineBatch {
+  static constexpr usize kCapacity = 253;
+
+  QuarantineBatch* newer = nullptr;
+  usize bytes = 0;
+  usize count = 0;
+  uptr blocks[kCapacity];
+};
+
+// One thread's door to the heap.
+class ThreadHeap {
+ public:
+  // The place may still have the header of a freed block. A small one is unaddressable.
+  OMNISAN_INLINE std::optional<Block> take(usize size, usize alignment) {
+    if (size > SizeClass::kLargest) [[unlikely]]
+      return map_large_block(size, alignment);
+    usize needed = size + gap_after_block(size) + (size == 0 ? 1 : 0);
+    // Slots whose size is a power of two are aligned to it.
+    if (alignment > 16) [[unlikely]]
+      needed = std::max(std::bit_ceil(needed), alignment);
+    if (needed > SizeClass::kLargest) [[unlikely]]
+      return map_large_block(size, alignment);
+    const u32 class_index = SizeClass::fitting(needed);
+    const uptr slot = slots_.take(class_index);
+    if (slot == 0) [[unlikely]]
+      return map_large_block(size, alignment);
+    return small_block_at(slot, class_index);
+  }
+
+  OMNISAN_INLINE void quarantine(const Block& block) {
+    batch_->blocks[batch_->count++] = block.begin;
+    batch_->bytes += bytes_held_by(block);
+    if (batch_->count == QuarantineBatch::kCapacity || batch_->bytes >= batch_limit_) [[unlikely]]
+      hand_in_batch();
+  }
+
+  static OMNISAN_INLINE usize bytes_held_by(const Block& block) {
+    return kSmallBlocks.contains(block.begin) ? block.capacity : block.header->size;
+  }
+
+  RingBuffer<PastBlock> past_blocks{options.heap_history_size};
+
+ private:
+  void hand_in_batch();
+
+  QuarantineBatch* batch_ = create<QuarantineBatch>();
+  usize batch_limit_ = std::min(256 * kKiB, options.quarantine_size_mb* kMiB);
+  SlotCache slots_;
+};
+
+inline constinit PerThread<ThreadHeap> thread_heaps;
+
+// The block whose place, gap included, holds `address`. Its header may be unused.
+OMNISAN_INLINE std::optional<Block> block_at(uptr address) {
+  if (kSmallBlocks.contains(address) && SizeClass::at(address) < SizeClass::kCount) [[likely]] {
+    return small_block_at(address, SizeClass::at(address));
+  }
+  return kLargeBlocks.contains(address) ? large_block_at(address) : std::nullopt;
+}
+
+// Visits the live blocks and the freed ones that still have their header. Other threads should be paused.
+inline void for_each_block(FunctionRef<void(const Block&)> visit) {
+  for_each_small_block(visit);
+  for_each_large_block(visit);
+}
+
+// The bytes that wait in the shared queue.
+usize quarantined_bytes();
+
+}  // namespace omnisan

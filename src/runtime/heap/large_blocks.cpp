@@ -1,0 +1,122 @@
+#include "heap/large_blocks.h"
+
+#include <sys/mman.h>
+
+#include "base/mapping.h"
+#include "base/spin_lock.h"
+#include "report/options.h"
+#include "shadow/memory_state.h"
+
+namespace omnisan {
+namespace {
+
+constexpr usize kNearGap = 16 * kKiB;
+constexpr usize kHugePage = 2 * kMiB;
+
+struct LargeBlock {
+  Block view() { return {&header, begin, reservation.end - begin}; }
+  Range mapping() const { return {begin - kPageSize, round_up(begin + header.size + kNearGap, kPageSize)}; }
+
+  BlockHeader header;  // first, so that a Block leads back here
+  uptr begin;
+  Range reservation;
+  std::atomic<bool> mapped;
+};
+
+LargeBlock& large(const Block& block) { return *reinterpret_cast<LargeBlock*>(block.header); }
+
+constinit SpinLock lock;
+OMNISAN_GLOBAL Vector<LargeBlock*> blocks;  // by address
+constinit uptr cursor = kLargeBlocks.begin;
+
+usize first_ending_after(uptr address) {
+  const auto end_of = [](const LargeBlock* block) { return block->reservation.end; };
+  return std::ranges::upper_bound(blocks, address, {}, end_of) - blocks.begin();
+}
+
+// Finds room from the cursor on, where only unmapped blocks lie, and forgets those.
+LargeBlock* reserve(usize size, usize alignment) {
+  const Locked locked(lock);
+  uptr from = cursor;
+  for (int wraps = 0; wraps < 2;) {
+    const uptr begin = round_up(from + 2 * kPageSize, alignment);
+    const Range wanted{from, round_up(begin + size + gap_after_block(size) + 2 * kNearGap, kPageSize)};
+    if (wanted.end > kLargeBlocks.end) {
+      from = kLargeBlocks.begin;
+      ++wraps;
+      continue;
+    }
+    const usize first = first_ending_after(from);
+    usize end = first;
+    while (end < blocks.size() && blocks[end]->reservation.overlaps(wanted) && !blocks[end]->mapped) ++end;
+    if (end < blocks.size() && blocks[end]->reservation.overlaps(wanted)) {
+      from = blocks[end]->reservation.end;
+      continue;
+    }
+    for (usize index = first; index < end; ++index) destroy(blocks[index]);
+    blocks.erase(first, end - first);
+    auto* block = create<LargeBlock>();
+    block->header.size = size;
+    block->begin = begin;
+    block->reservation = wanted;
+    block->mapped = true;
+    blocks.insert(first, block);
+    cursor = wanted.end;
+    return block;
+  }
+  return nullptr;
+}
+
+void close_range(Range range) {
+  system_call(SYS_mmap, range.begin, range.size(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED,
+              -1, 0);
+}
+
+}  // namespace
+
+std::optional<Block> map_large_block(usize size, usize alignment) {
+  if (size > kLargeBlocks.size() / 2 || alignment > kLargeBlocks.size() / 2) return std::nullopt;
+  LargeBlock* block = reserve(size, std::max(alignment, size >= kHugePage ? kHugePage : kPageSize));
+  if (block == nullptr) return std::nullopt;
+  // Without MAP_NORESERVE, so that the kernel refuses what it would refuse the C library.
+  const Range mapping = block->mapping();
+  if (failed(system_call(SYS_mmap, mapping.begin, mapping.size(), PROT_READ | PROT_WRITE,
+                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0))) {
+    close_range(mapping);
+    block->mapped = false;
+    return std::nullopt;
+  }
+  const uptr end = block->begin + size;
+  make_unaddressable(mapping.begin, kPageSize);
+  set_addressable({end, mapping.end}, false);
+  *pointer_to<u64>(block->begin - 8) = fill_pattern;
+  return block->view();
+}
+
+void unmap_large_block(const Block& block) {
+  close_range(large(block).reservation);
+  reset_memory(large(block).reservation);
+  large(block).mapped = false;
+}
+
+std::optional<Block> large_block_at(uptr address) {
+  const Locked locked(lock);
+  const usize index = first_ending_after(address);
+  if (index == blocks.size() || !blocks[index]->reservation.contains(address)) return std::nullopt;
+  return blocks[index]->view();
+}
+
+bool is_mapped(const Block& large_block) { return large(large_block).mapped; }
+
+void for_each_large_block(FunctionRef<void(const Block&)> visit) {
+  Vector<Block> present;
+  {
+    const Locked locked(lock);
+    for (LargeBlock* block : blocks) present.push_back(block->view());
+  }
+  for (const Block& block : present) {
+    if (block.is_live() || block.is_freed()) visit(block);
+  }
+}
+
+}  // namespace omnisan

@@ -1,0 +1,26 @@
+// Blocks with a mapping of their own. Thread-safe.
+//
+// A block's addresses stay reserved after it is freed, until the whole range has been gone through. The near part
+// of its gaps is unaddressable; the far part, and a freed block once it is unmapped, fault instead.
+#pragma once
+
+#include "base/function_ref.h"
+#include "heap/block.h"
+
+namespace omnisan {
+
+// The block is addressable, initialised and zero, and its header is blank. Empty if the kernel refuses the memory.
+std::optional<Block> map_large_block(usize size, usize alignment);
+
+// Gives back the memory of a freed block and of its planes. Its header stays.
+void unmap_large_block(const Block& block);
+
+// The block whose reservation holds `address`.
+std::optional<Block> large_block_at(uptr address);
+
+// Whether the block's contents can be read.
+bool is_mapped(const Block& large_block);
+
+void for_each_large_block(FunctionRef<void(const Block&)> visit);
+
+}  // namespace omnisan

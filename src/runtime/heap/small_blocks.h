@@ -1,0 +1,65 @@
+// Slots for blocks of up to about a megabyte. Thread-safe through a cache for each thread.
+#pragma once
+
+#include "base/function_ref.h"
+#include "heap/block.h"
+#include "heap/size_classes.h"
+#include "shadow/memory_state.h"
+
+namespace omnisan {
+
+// Slot 0 of each region is never used, and is the gap before slot 1.
+OMNISAN_INLINE Block small_block_at(uptr address, u32 class_index) {
+  const SizeClass& size_class = kSizeClasses[class_index];
+  const usize number = size_class.slot_number(address);
+  auto* headers = pointer_to<BlockHeader>(kBlockHeaders.begin + class_index * SizeClass::kRegionSize);
+  return {headers + number, SizeClass::region_of(class_index) + number * size_class.size, size_class.size};
+}
+
+// Free slots are wholly unaddressable, and their last 8 bytes hold the fill pattern.
+class SlotCache {
+ public:
+  // Zero if the region is full.
+  OMNISAN_INLINE uptr take(u32 class_index) {
+    List& list = lists_[class_index];
+    if (list.count == 0 && !refill(class_index)) [[unlikely]]
+      return 0;
+    const uptr slot = list.slots[--list.count];
+    if (list.count != 0) prefetch(list.slots[list.count - 1], class_index);
+    return slot;
+  }
+
+  OMNISAN_INLINE void give_back(uptr slot) {
+    const u32 class_index = SizeClass::at(slot);
+    List& list = lists_[class_index];
+    if (list.count == 2 * kSizeClasses[class_index].batch) [[unlikely]]
+      drain(class_index);
+    list.slots[list.count++] = slot;
+  }
+
+ private:
+  struct List {
+    usize count;
+    uptr slots[2 * kLargestBatch];
+  };
+
+  // A slot comes from the quarantine, so none of its lines is in a cache.
+  static OMNISAN_INLINE void prefetch(uptr slot, u32 class_index) {
+    __builtin_prefetch(pointer_to(slot));
+    __builtin_prefetch(shadow_of(slot));
+    __builtin_prefetch(hot_of(slot));
+    __builtin_prefetch(origin_of(slot));
+    __builtin_prefetch(site_of(slot));
+    __builtin_prefetch(small_block_at(slot, class_index).header);
+  }
+
+  bool refill(u32 class_index);
+  void drain(u32 class_index);
+
+  List lists_[SizeClass::kCount];  // zero from the kernel, and mostly untouched
+};
+
+// Visits every slot that was ever used.
+void for_each_small_block(FunctionRef<void(const Block&)> visit);
+
+}  // namespace omnisan

@@ -1,0 +1,24 @@
+// The settings of OMNISAN_OPTIONS. They do not change once the runtime has started.
+#pragma once
+
+#include "base/text.h"
+
+namespace omnisan {
+
+struct Options {
+  using String = const char*;
+
+#define OPTION(type, name, fallback, largest, help) type name = fallback;
+#include "report/options.def"
+#undef OPTION
+
+  // Applies `name=value` pairs, which colons, commas or white space separate. A value may be quoted. For each pair
+  // that is wrong it writes a line to `problems` and changes nothing.
+  void parse(std::string_view text, Writer& problems);
+
+  void describe(Writer& out) const;
+};
+
+inline constinit Options options;
+
+}  // namespace omnisan

@@ -1,0 +1,21 @@
+// Takes findings from the checks, and sees to it that each bug is told once. Thread-safe.
+#pragma once
+
+#include "report/finding.h"
+
+namespace omnisan {
+
+// False if this kind has been asked about with this key before. A check asks before it gathers evidence, with
+// whatever it has at hand, so that a bug in a loop stays cheap.
+bool is_first_occurrence(Kind kind, u64 key);
+
+// Prints the finding, unless it repeats an earlier one. Does not return if the option halt_on_error is set.
+void report(const Finding& finding);
+
+// The status with which this process should exit, given the program's own.
+int exit_status_for(int own_status);
+
+// Ends the process after a finding from which it cannot go on.
+[[noreturn]] void exit_after_finding();
+
+}  // namespace omnisan

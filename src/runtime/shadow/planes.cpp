@@ -1,0 +1,42 @@
+#include "shadow/planes.h"
+
+#include <asm/prctl.h>
+#include <sys/mman.h>
+
+#include "base/mapping.h"
+#include "base/system_call.h"
+
+namespace omnisan {
+
+int map_planes() {
+  struct Part {
+    Range range;
+    int protection;
+  };
+  constexpr int kOpen = PROT_READ | PROT_WRITE;
+  constexpr Part kParts[] = {{kPlaneRanges[0], kOpen},
+                             {kPlaneRanges[1], kOpen},
+                             {kSmallBlocks, kOpen},
+                             {kLargeBlocks, PROT_NONE},
+                             {kStackFrames, kOpen}};
+  for (const Part& part : kParts) {
+    if (const int error = map_vacant_range(part.range, part.protection)) return error;
+    advise(part.range, MADV_NOHUGEPAGE);
+    advise(part.range, MADV_DONTDUMP);
+  }
+  return static_cast<int>(-system_call(SYS_arch_prctl, ARCH_SET_GS, kHotSegmentBase));
+}
+
+void prefer_huge_pages(Range range) {
+  // Whole huge pages, so that the advice for neighbouring ranges joins up in spite of the skew.
+  const auto prefer = [](uptr begin, usize size) {
+    advise({round_down(begin, 2 * kMiB), round_down(begin + size, 2 * kMiB)}, MADV_HUGEPAGE);
+  };
+  for (const uptr begin :
+       {range.begin, shadow_address(range.begin), hot_address(range.begin), origin_address(range.begin)}) {
+    prefer(begin, range.size());
+  }
+  prefer(site_address(range.begin), range.size() / 2);
+}
+
+}  // namespace omnisan

@@ -1,0 +1,50 @@
+#include "thread/pause.h"
+
+#include <linux/membarrier.h>
+#include <sys/mman.h>
+
+#include "thread/registry.h"
+
+namespace omnisan {
+namespace {
+
+// Runs a memory barrier on every thread, so that entering the runtime needs none.
+void fence_all_threads() {
+  if (system_call(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0) == 0 &&
+      system_call(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0) == 0) {
+    return;
+  }
+  // Taking away a page that is in use interrupts each processor that runs this process.
+  auto* page = static_cast<volatile u8*>(map_pages(kPageSize, "a barrier"));
+  *page = 1;
+  unmap_pages(const_cast<u8*>(page), kPageSize);
+}
+
+}  // namespace
+
+void pause_other_threads(Thread& self) {
+  pause_lock.lock();
+  pausing_thread.store(&self);
+  if (thread_registry.seat_count() > 1) fence_all_threads();
+  for (u32 seat = 0; seat < thread_registry.seat_count(); ++seat) {
+    const Thread& other = thread_registry.in_seat(seat);
+    for (Backoff backoff; &other != &self && other.busy.load(std::memory_order_acquire);) backoff.wait();
+  }
+}
+
+void resume_other_threads() {
+  pausing_thread.store(nullptr);
+  pause_lock.unlock();
+}
+
+OMNISAN_KEEPS_REGISTERS void wait_out_pause(Thread& self) {
+  for (Backoff backoff;;) {
+    const Thread* pausing = pausing_thread.load();
+    if (pausing == nullptr || pausing == &self) return;
+    self.busy.store(false);
+    while (pausing_thread.load() != nullptr) backoff.wait();
+    self.busy.store(true);
+  }
+}
+
+}  // namespace omnisan

@@ -1,0 +1,20 @@
+// Keeps all other threads out of the runtime. While they are, none holds a lock of the runtime and all of its data
+// is whole, which is what a fork needs.
+#pragma once
+
+#include "thread/thread.h"
+
+namespace omnisan {
+
+inline constinit std::atomic<Thread*> pausing_thread{nullptr};
+// Held from the pause to its end, and by a thread that sets up its Thread, before it can mark itself busy.
+inline constinit SpinLock pause_lock;
+
+// `self` must not be busy. Returns once no other thread is.
+void pause_other_threads(Thread& self);
+void resume_other_threads();
+
+// For a thread that has just marked itself busy, and found `pausing_thread` set.
+OMNISAN_KEEPS_REGISTERS void wait_out_pause(Thread& self);
+
+}  // namespace omnisan

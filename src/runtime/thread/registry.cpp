@@ -1,0 +1,196 @@
+#include "thread/registry.h"
+
+#include <cerrno>
+
+#include "base/fatal.h"
+#include "report/log.h"
+
+namespace omnisan {
+
+Thread& ThreadRegistry::create(Thread* creator, StackId created_at, bool detached) {
+  Thread* thread = nullptr;
+  {
+    const Locked locked(lock_);
+    retire_vanished();
+    if (records_.size() == 1) start_tracking_races();
+    thread = &take_seat();
+    thread->id = records_.size();
+    records_.push_back({creator != nullptr ? creator->id : kNoThread, created_at, thread->seat, nullptr});
+    if (creator != nullptr) {
+      thread->clock.assign(creator->clock);
+    } else {
+      acquire_everything(*thread);
+    }
+    assign_slot(*thread);
+    thread->alive = true;
+    thread->detached = detached;
+  }
+  if (creator != nullptr) creator->start_next_epoch();
+  return *thread;
+}
+
+void ThreadRegistry::start(Thread& thread, uptr handle, Range machine_stack) {
+  thread.shadow_stack.reset(machine_stack.size());
+  const Locked locked(lock_);
+  thread.machine_stack = machine_stack;
+  thread.kernel_id = kernel_thread_id();
+  by_handle_[thread.handle = handle] = &thread;
+  thread.block = &__omnisan_thread;
+  __omnisan_thread.current_word = tracking_races() ? thread.owner : 0;
+  __omnisan_thread.top = address_of(thread.shadow_stack.bottom());
+  compiler_barrier();
+  __omnisan_thread.thread = &thread;
+}
+
+void ThreadRegistry::set_handle(Thread& thread, ThreadId id, const uptr* handle) {
+  const Locked locked(lock_);
+  if (thread.alive && thread.id == id && thread.handle == 0) by_handle_[thread.handle = *handle] = &thread;
+}
+
+Thread* ThreadRegistry::find(uptr handle) {
+  const Locked locked(lock_);
+  Thread** found = handle != 0 ? by_handle_.find(handle) : nullptr;
+  return found != nullptr ? *found : nullptr;
+}
+
+void ThreadRegistry::detach(uptr handle) {
+  Thread* thread = find(handle);
+  const Locked locked(lock_);
+  if (thread != nullptr && !std::exchange(thread->detached, true) && thread->exiting) vanishing_.push_back(thread);
+}
+
+void ThreadRegistry::mark_exiting(Thread& thread) {
+  const Locked locked(lock_);
+  if (!std::exchange(thread.exiting, true) && thread.detached) vanishing_.push_back(&thread);
+}
+
+void ThreadRegistry::retire(Thread& thread, ThreadId id, Thread* joiner) {
+  const Locked locked(lock_);
+  if (!thread.alive || thread.id != id) {
+    // It was taken for detached, and is retired already.
+    if (joiner != nullptr) slots_.add_ends_to(joiner->clock);
+    return;
+  }
+  if (joiner != nullptr) joiner->acquire(thread.clock);
+  vanishing_.erase_if([&](const Thread* other) { return other == &thread; });
+  retire_locked(thread);
+}
+
+void ThreadRegistry::keep_only(Thread& survivor) {
+  const Locked locked(lock_);
+  acquire_everything(survivor);
+  vanishing_.clear();
+  for (u32 seat = 0; seat < seat_count(); ++seat) {
+    if (seats_[seat]->alive && seats_[seat] != &survivor) retire_locked(*seats_[seat]);
+  }
+  survivor.kernel_id = kernel_thread_id();
+}
+
+void ThreadRegistry::set_name(uptr handle, std::string_view name) {
+  const Thread* thread = find(handle);
+  const Locked locked(lock_);
+  if (thread == nullptr) return;
+  const char*& known = records_[thread->id].name;
+  if (known == nullptr || name != known) known = keep_string(name);
+}
+
+void ThreadRegistry::move_to_new_slot(Thread& thread) {
+  const Locked locked(lock_);
+  if (out_of_slots_) return;
+  slots_.give_back(thread.slot(), thread.epoch(), options.epoch_limit);
+  assign_slot(thread);
+}
+
+void ThreadRegistry::for_each(FunctionRef<void(Thread&)> visit) {
+  const Locked locked(lock_);
+  for (u32 seat = 0; seat < seat_count(); ++seat) {
+    if (seats_[seat]->alive) visit(*seats_[seat]);
+  }
+}
+
+ThreadRegistry::Holder ThreadRegistry::holder_of(HotWord access) {
+  const Locked locked(lock_);
+  const ThreadId id = slots_.holder_of(access);
+  return id == kNoThread ? Holder{} : Holder{id, &seats_[records_[id].seat]->trace};
+}
+
+void ThreadRegistry::add_creations(Finding& finding) {
+  const Locked locked(lock_);
+  Vector<ThreadId> told;
+  // The list grows under the loop, so creators are told too, up to a point.
+  constexpr usize kMostThreads = 12;
+  for (usize index = 0; index < finding.evidence.size() && told.size() < kMostThreads; ++index) {
+    const Evidence& piece = finding.evidence[index];
+    const ThreadId id = piece.role == Role::kThreadCreated ? piece.creator : piece.thread;
+    if (id == 0 || id >= records_.size() || std::ranges::find(told, id) != told.end()) continue;
+    told.push_back(id);
+    const Record& record = records_[id];
+    finding.add({.role = Role::kThreadCreated,
+                 .thread = id,
+                 .stack = frames_of(record.created_at),
+                 .name = record.name,
+                 .creator = record.creator});
+  }
+}
+
+Thread& ThreadRegistry::take_seat() {
+  if (!unused_.empty()) return *unused_.pop_back();
+  const u32 seat = seat_count();
+  OMNISAN_ASSERT(seat < std::size(seats_));
+  seats_[seat] = new (map_pages(sizeof(Thread), "a thread's data")) Thread(seat);
+  seat_count_.store(seat + 1, std::memory_order_release);
+  return *seats_[seat];
+}
+
+void ThreadRegistry::assign_slot(Thread& thread) {
+  if (const std::optional<Slots::Grant> grant = slots_.take(thread.id, thread.clock)) {
+    return thread.set_owner(grant->slot, grant->epoch);
+  }
+  if (!std::exchange(out_of_slots_, true)) {
+    warn("the clocks have no room for more threads or releases; no further data race will be reported");
+    options.detect_races = false;
+  }
+  thread.set_owner(0, 1);
+}
+
+void ThreadRegistry::acquire_everything(Thread& thread) {
+  slots_.add_ends_to(thread.clock);
+  for (u32 seat = 0; seat < seat_count(); ++seat) {
+    const HotWord other{__atomic_load_n(&seats_[seat]->owner, __ATOMIC_RELAXED)};
+    if (seats_[seat]->alive && !thread.clock.has_seen(other)) thread.clock.set(other.slot(), other.epoch());
+  }
+}
+
+void ThreadRegistry::retire_locked(Thread& thread) {
+  if (!out_of_slots_) slots_.give_back(thread.slot(), thread.epoch(), options.epoch_limit);
+  Thread** mapped = thread.handle != 0 ? by_handle_.find(thread.handle) : nullptr;
+  if (mapped != nullptr && *mapped == &thread) by_handle_.erase(thread.handle);
+  while (!thread.trace.held_locks().empty()) thread.trace.remove_lock(thread.trace.held_locks().back().address);
+  thread.clock.clear();
+  thread.released_by_fence.clear();
+  thread.acquired_at_fence.clear();
+  thread.alive = thread.exiting = false;
+  thread.busy = thread.signal_waiting = false;
+  thread.block = nullptr;
+  thread.traced_slot = nullptr;
+  thread.machine_stack = {};
+  thread.handle = thread.kernel_id = thread.library_depth = 0;
+  unused_.push_back(&thread);
+}
+
+void ThreadRegistry::retire_vanished() {
+  vanishing_.erase_if([this](Thread* thread) {
+    if (system_call(SYS_tgkill, process_id(), thread->kernel_id, 0) != -ESRCH) return false;
+    retire_locked(*thread);
+    return true;
+  });
+}
+
+void ThreadRegistry::start_tracking_races() {
+  if (!options.detect_races) return;
+  is_tracking_races.store(true);
+  Thread& first = *seats_[0];
+  __atomic_store_n(&first.block->current_word, first.owner, __ATOMIC_RELAXED);
+}
+
+}  // namespace omnisan

@@ -1,0 +1,85 @@
+// The life of threads, from creation to the reuse of their data. Thread-safe.
+#pragma once
+
+#include "base/function_ref.h"
+#include "base/hash_map.h"
+#include "thread/slots.h"
+#include "thread/thread.h"
+
+namespace omnisan {
+
+// A Thread stays usable until its thread is known to be gone, by a join or from the kernel. So the destructors and
+// frees that run while a thread exits need no special care.
+class ThreadRegistry {
+ public:
+  // A thread that comes after all that `creator` has done. With no creator it comes after all that any thread has
+  // done, since whatever started it was not seen.
+  Thread& create(Thread* creator, StackId created_at, bool detached);
+
+  // Called on the new thread.
+  void start(Thread& thread, uptr handle, Range machine_stack);
+
+  // Called by the creator, for a join that comes before the thread has started. It reads `handle` only if
+  // that is so, since a running thread may have freed it.
+  void set_handle(Thread& thread, ThreadId id, const uptr* handle);
+
+  // Null if the handle is unknown.
+  Thread* find(uptr handle);
+
+  void detach(uptr handle);
+  void mark_exiting(Thread& thread);
+
+  // The thread `id` is gone, or never started. `joiner`, if any, now comes after it.
+  void retire(Thread& thread, ThreadId id, Thread* joiner);
+
+  // In the child of a fork.
+  void keep_only(Thread& survivor);
+
+  void set_name(uptr handle, std::string_view name);
+  void move_to_new_slot(Thread& thread);
+
+  // Visits the threads that have not been retired, under the registry's lock.
+  void for_each(FunctionRef<void(Thread&)> visit);
+
+  // Every Thread that was ever made has a seat below this. The two need no lock.
+  u32 seat_count() const { return seat_count_.load(std::memory_order_acquire); }
+  Thread& in_seat(u32 seat) const { return *seats_[seat]; }
+
+  struct Holder {
+    ThreadId id = kNoThread;
+    const Trace* trace = nullptr;
+  };
+  Holder holder_of(HotWord access);
+
+  // Adds where each thread that the finding names was created.
+  void add_creations(Finding& finding);
+
+ private:
+  struct Record {
+    ThreadId creator;
+    StackId created_at;
+    u32 seat;
+    const char* name;
+  };
+
+  Thread& take_seat();
+  void assign_slot(Thread& thread);
+  void acquire_everything(Thread& thread);
+  void retire_locked(Thread& thread);
+  void retire_vanished();
+  void start_tracking_races();
+
+  SpinLock lock_;
+  Slots slots_;
+  Vector<Record> records_;  // by ThreadId
+  HashMap<Thread*> by_handle_;
+  Vector<Thread*> unused_;
+  Vector<Thread*> vanishing_;  // detached and exiting
+  bool out_of_slots_ = false;
+  std::atomic<u32> seat_count_{0};
+  Thread* seats_[PerThread<int>::kMostSeats] = {};
+};
+
+OMNISAN_GLOBAL inline ThreadRegistry thread_registry;
+
+}  // namespace omnisan

@@ -1,0 +1,36 @@
+#include "thread/slots.h"
+
+namespace omnisan {
+
+std::optional<Slots::Grant> Slots::take(ThreadId thread, const VectorClock& seen) {
+  const auto* chosen = std::ranges::find_if(waiting_, [&](Slot slot) { return seen[slot] >= ends_[slot]; });
+  const bool can_add = tenures_.size() < HotWord::kSlotCount;
+  if (chosen == waiting_.end() && (waiting_.size() >= kMostWaiting || !can_add)) chosen = waiting_.begin();
+
+  Slot slot = tenures_.size();
+  if (chosen != waiting_.end()) {
+    slot = *chosen;
+    waiting_.erase(chosen - waiting_.begin());
+  } else if (can_add) {
+    tenures_.push_back({});
+  } else {
+    return std::nullopt;
+  }
+  const Epoch epoch = ends_[slot] + 1;
+  tenures_[slot].push_back({epoch, thread});
+  return Grant{slot, epoch};
+}
+
+void Slots::give_back(Slot slot, Epoch last_epoch, Epoch epoch_limit) {
+  ends_.set(slot, last_epoch);
+  if (last_epoch < epoch_limit) waiting_.push_back(slot);
+}
+
+ThreadId Slots::holder_of(HotWord access) const {
+  if (access.slot() >= tenures_.size()) return kNoThread;
+  const Vector<Tenure>& tenures = tenures_[access.slot()];
+  const auto* after = std::ranges::upper_bound(tenures, access.epoch(), {}, &Tenure::first_epoch);
+  return after == tenures.begin() ? kNoThread : after[-1].thread;
+}
+
+}  // namespace omnisan

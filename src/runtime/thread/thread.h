@@ -1,0 +1,147 @@
+// What the runtime keeps for a running thread.
+#pragma once
+
+#include "report/options.h"
+#include "thread/shadow_stack.h"
+#include "thread/trace.h"
+#include "thread/vector_clock.h"
+
+namespace omnisan {
+
+// False until a second thread exists. Until then no access is recorded and no clock moves.
+inline constinit std::atomic<bool> is_tracking_races{false};
+
+OMNISAN_INLINE bool tracking_races() { return is_tracking_races.load(std::memory_order_relaxed); }
+
+// The object is reused for a later thread, and is never freed. Its trace runs on, so it still serves for the
+// accesses of threads that have ended. Unless a field says otherwise, only the thread itself touches it.
+struct alignas(64) Thread {
+  explicit Thread(u32 seat_number) : trace(options.history_size), seat(seat_number) {}
+
+  Slot slot() const { return HotWord{owner}.slot(); }
+  Epoch epoch() const { return HotWord{owner}.epoch(); }
+
+  // All that happened before `source` was released now happens before what this thread does next.
+  void acquire(const VectorClock& source) { clock.join(source); }
+
+  // Adds what this thread has done and seen to `target`.
+  void release(VectorClock& target) {
+    target.join(clock);
+    start_next_epoch();
+  }
+
+  // Follows each release: what the thread does from now on is not part of it.
+  OMNISAN_INLINE void start_next_epoch() {
+    if (epoch() >= options.epoch_limit) [[unlikely]]
+      return move_to_new_slot();
+    set_owner(slot(), epoch() + 1);
+  }
+
+  OMNISAN_INLINE void set_owner(Slot new_slot, Epoch new_epoch) {
+    owner = HotWord::owner_bits(new_slot, new_epoch);
+    clock.set(new_slot, new_epoch);
+    trace.set_owner(owner);
+    if (block != nullptr && tracking_races()) block->current_word = owner;
+  }
+
+  // The depot's id for the stack of `caller`. It costs a step for each frame that is new since the last call.
+  OMNISAN_INLINE StackId stack_id(Caller caller) {
+    StackSlot* const outer = caller.outer_slot();
+    StackSlot* slot = outer;
+    while ((slot->site & kSiteHasId) == 0) --slot;
+    StackId stack = slot->stack_id;
+    while (slot++ != outer) {
+      slot->stack_id = stack = stack_cache.extend(stack_depot, stack, site_pc(*slot));
+      slot->site |= kSiteHasId;
+    }
+    stack = stack_cache.extend(stack_depot, stack, caller.pc);
+    return caller.entry != 0 ? stack_cache.extend(stack_depot, stack, caller.entry) : stack;
+  }
+
+  // The stack of `caller` for a report: with the frames of foreign code too, where they can be unwound.
+  Stack full_stack(Caller caller);
+
+  // Whether the trace's callers are those up to `outer`.
+  OMNISAN_INLINE bool has_traced(const StackSlot* outer) const {
+    return outer == traced_slot && (outer->site & kSiteTraced) != 0;
+  }
+
+  // Writes to the trace how the shadow stack up to `outer` has changed.
+  OMNISAN_INLINE void trace_callers(StackSlot* outer) {
+    if (has_traced(outer)) return;
+    StackSlot* slot = outer;
+    while ((slot->site & kSiteTraced) == 0) --slot;
+    u32 depth = slot->depth;
+    while (slot++ != outer) {
+      trace.set_caller(depth, site_pc(*slot));
+      slot->depth = ++depth;
+      slot->site |= kSiteTraced;
+    }
+    trace.keep_callers(depth);
+    traced_slot = outer;
+  }
+
+  OMNISAN_INLINE void trace_access(Caller caller, Range range, bool writes, bool atomic) {
+    trace_callers(caller.outer_slot());
+    trace.add_access(caller.pc, range, writes, atomic);
+  }
+
+  // Set while the thread is inside the runtime. Its signal handlers and a thread that pauses the others read it.
+  std::atomic<bool> busy{false};
+  std::atomic<bool> signal_waiting{false};
+  u32 library_depth = 0;  // callbacks under way from a library that synchronises by itself
+  u64 owner = 0;          // its slot and epoch, as in a hot word
+  const StackSlot* traced_slot = nullptr;
+  Trace trace;
+  VectorClock clock;
+
+  const u32 seat;  // a small number that no other living thread has
+  ThreadId id = 0;
+  ThreadBlock* block = nullptr;  // null until it runs
+  Range machine_stack;           // with its static thread-local storage
+  ShadowStack shadow_stack;
+
+  VectorClock released_by_fence;  // what relaxed stores publish: the clock at the last release fence
+  VectorClock acquired_at_fence;  // what relaxed loads have read, for the next acquire fence
+
+  // These belong to the registry, and change under its lock.
+  bool alive = false;
+  bool detached = false;
+  bool exiting = false;
+  int kernel_id = 0;
+  uptr handle = 0;  // the pthread_t
+
+  StackCache stack_cache;
+
+ private:
+  void move_to_new_slot();
+};
+
+// Null in a thread that the runtime has not met.
+OMNISAN_INLINE Thread* known_thread() { return static_cast<Thread*>(__omnisan_thread.thread); }
+
+// A higher layer's data for each thread. Like the Thread, it passes on to the next thread in the same seat.
+template <typename T>
+class PerThread {
+ public:
+  static constexpr u32 kMostSeats = 1 << 18;
+
+  OMNISAN_INLINE T& operator[](const Thread& thread) {
+    T* item = items_[thread.seat].load(std::memory_order_relaxed);
+    return item != nullptr ? *item : add(thread.seat);
+  }
+
+  // Null if the thread has never used it.
+  T* find(const Thread& thread) const { return items_[thread.seat].load(std::memory_order_acquire); }
+
+ private:
+  OMNISAN_NOINLINE T& add(u32 seat) {
+    T* item = new (map_pages(sizeof(T), "a thread's data")) T;
+    items_[seat].store(item, std::memory_order_release);
+    return *item;
+  }
+
+  std::atomic<T*> items_[kMostSeats] = {};
+};
+
+}  // namespace omnisan
