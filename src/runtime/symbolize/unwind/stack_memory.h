@@ -14,7 +14,8 @@ class StackMemory {
   StackMemory(const StackMemory&) = delete;
   StackMemory& operator=(const StackMemory&) = delete;
 
-  std::optional<u64> read(uptr address) {
+  // Under the fuzzer, wrong rules lead into redzones, which are as readable as the rest.
+  __attribute__((no_sanitize("address"))) std::optional<u64> read(uptr address) {
     if (!(readable_.contains(address) && readable_.contains(address + 7)) && !probe(address)) return std::nullopt;
     return load_unaligned<u64>(pointer_to(address));
   }

@@ -97,8 +97,8 @@ class Walker {
   }
 
   OMNISAN_NOINLINE bool step_without_table() {
-    // After a call through a wild pointer, the return address is on top of the stack.
-    if (cursor_.is_interrupted && !is_in_module(get(kProgramCounter))) {
+    // In a linkage stub, and after a call through a wild pointer, the return address is on top of the stack.
+    if (cursor_.is_interrupted && (!is_in_module(get(kProgramCounter)) || is_linkage_stub(get(kProgramCounter)))) {
       const std::optional<u64> top = memory_.read(get(kStackPointer));
       if (top && is_in_module(*top)) return take({.frame_words = 1});
     }
@@ -111,6 +111,13 @@ class Walker {
   static bool is_in_module(uptr address) {
     dl_find_object object;
     return _dl_find_object(pointer_to(address), &object) == 0;
+  }
+
+  // The GNU linker writes unwind rules for these, and lld does not.
+  static bool is_linkage_stub(uptr address) {
+    constexpr u16 kJumpThroughTable = 0x25ff;
+    u16 opcode = 0;
+    return try_read_memory(&opcode, address, sizeof opcode) && opcode == kJumpThroughTable;
   }
 
   static bool is_readable(uptr address) {
