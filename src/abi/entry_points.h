@@ -1,7 +1,9 @@
 // The runtime's functions that compiled code calls. The plugin derives its declarations from this table.
 #pragma once
 
+#include "abi/contracts.h"
 #include "abi/descriptors.h"
+#include "abi/globals.h"
 #include "abi/thread_block.h"
 
 namespace omnisan {
@@ -54,6 +56,8 @@ enum ModuleFlags : u32 {
   /* Around the atomic instruction. The flags at the end tell what it turned out to do. */                           \
   ENTRY(USUAL, u64, begin_atomic, uptr address, usize size, u32 flags)                                               \
   ENTRY(USUAL, void, end_atomic, uptr address, usize size, u32 flags, u64 begun)                                     \
+  /* An atomic load of 1, 2, 4 or 8 bytes, which the runtime makes itself. */                                        \
+  ENTRY(USUAL, u64, atomic_load, uptr address, usize size, u32 flags)                                                \
   ENTRY(USUAL, void, fence, u32 flags)                                                                               \
   /* Local variables. Leaving a frame also leaves the blocks that were added to it since. */                         \
   ENTRY(RARE, uptr, enter_frame, FrameLayout* layout)                                                                \
@@ -69,7 +73,9 @@ enum ModuleFlags : u32 {
   ENTRY(RARE, void, handed_to_foreign_code, uptr address)                                                            \
   ENTRY(RARE, void, forget_argument_shadow, void)                                                                    \
   /* Control came back to the function of this slot by an exception or a long jump. */                               \
-  ENTRY(USUAL, void, resume_function, StackSlot* slot)
+  ENTRY(USUAL, void, resume_function, StackSlot* slot)                                                             \
+  OMNISAN_CONTRACT_ENTRY_POINTS(ENTRY)                                                                               \
+  OMNISAN_GLOBAL_ENTRY_POINTS(ENTRY)
 // clang-format on
 
 }  // namespace omnisan

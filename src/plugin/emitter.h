@@ -28,7 +28,11 @@ class Emitter : public IRBuilder<ConstantFolder, IRBuilderCallbackInserter> {
   explicit Emitter(Instruction* before);
 
   // Goes on before another instruction, with the same source location.
-  void move_to(Instruction* before) { SetInsertPoint(before->getParent(), before->getIterator()); }
+  void move_to(Instruction* before) {
+    const DebugLoc location = getCurrentDebugLocation();
+    SetInsertPoint(before);
+    SetCurrentDebugLocation(location);
+  }
   Instruction* here() { return &*GetInsertPoint(); }
   Module& module() { return *GetInsertBlock()->getModule(); }
 

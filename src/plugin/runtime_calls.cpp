@@ -80,13 +80,27 @@ class Rewriter {
     out.call(Entry::end_atomic, {pointer, size, out.CreateOr(done(out), checks_), begun});
   }
 
+  // The runtime can repeat a load of its own, and so mostly needs no lock for it.
+  bool replace_load(LoadInst& load) const {
+    const u64 size = load.getDataLayout().getTypeStoreSize(load.getType());
+    if (size > 8 || load.getPointerAddressSpace() != 0) return false;
+    demand(load.getPointerOperand(), load);
+    Emitter out(&load);
+    Value* bits = out.call(Entry::atomic_load, {load.getPointerOperand(), out.getInt64(size),
+                                                out.getInt32(checks_ | kReads | flags_of(load.getOrdering()))});
+    load.replaceAllUsesWith(out.CreateBitOrPointerCast(out.CreateTrunc(bits, out.getIntNTy(8 * size)), load.getType()));
+    load.eraseFromParent();
+    return true;
+  }
+
   void bracket_instruction(Instruction& operation) const {
     const auto plain = [&](Value* pointer, Type* type, u32 flags) {
       bracket(operation, pointer, size_of(operation, type), flags,
               [flags](Emitter& out) { return out.getInt32(flags); });
     };
     if (auto* load = dyn_cast<LoadInst>(&operation)) {
-      plain(load->getPointerOperand(), load->getType(), kReads | flags_of(load->getOrdering()));
+      if (!replace_load(*load))
+        plain(load->getPointerOperand(), load->getType(), kReads | flags_of(load->getOrdering()));
     } else if (auto* store = dyn_cast<StoreInst>(&operation)) {
       plain(store->getPointerOperand(), store->getValueOperand()->getType(), kWrites | flags_of(store->getOrdering()));
     } else if (auto* update = dyn_cast<AtomicRMWInst>(&operation)) {

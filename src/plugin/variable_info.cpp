@@ -21,7 +21,10 @@ Declaration declaration_of(AllocaInst& variable) {
   append_range(records, at::getDVRAssignmentMarkers(&variable));
   for (DbgVariableRecord* record : records) {
     // Any other record is of a pointer to the variable.
-    if (!record->isDbgValue() || record->getExpression()->startsWithDeref()) {
+    const bool is_about_variable = record->isDbgAssign()
+                                       ? record->getAddress() == &variable
+                                       : record->isDbgDeclare() || record->getExpression()->startsWithDeref();
+    if (is_about_variable) {
       return {record->getVariable()->getName(), record->getVariable()->getScope(), record->getVariable()->getLine()};
     }
   }

@@ -8,6 +8,15 @@ namespace {
 // No hot word is ever this.
 constexpr u64 kSkipped = ~u64{0};
 
+OMNISAN_INLINE u64 load_sized(uptr address, usize size) {
+  switch (size) {
+    case 1: return pointer_to<volatile std::atomic<u8>>(address)->load();
+    case 2: return pointer_to<volatile std::atomic<u16>>(address)->load();
+    case 4: return pointer_to<volatile std::atomic<u32>>(address)->load();
+    default: return pointer_to<volatile std::atomic<u64>>(address)->load();
+  }
+}
+
 }  // namespace
 
 // The thread stays inside the runtime until the end of the operation.
@@ -25,6 +34,17 @@ void __omnisan_end_atomic(uptr address, usize size, u32 flags, u64 begun) {
   Thread& thread = *known_thread();
   end_atomic(thread, {OMNISAN_COMPILED_CALLER(), {address, address + size}, flags, true}, begun);
   leave(thread);
+}
+
+u64 __omnisan_atomic_load(uptr address, usize size, u32 flags) {
+  const u64 unchecked = load_sized(address, size);  // a fault must come now, while no lock is held
+  const InRuntime inside;
+  if (inside.nested) return unchecked;
+  const Access access{OMNISAN_COMPILED_CALLER(), {address, address + size}, flags, true};
+  const u64 begun = begin_atomic(inside.thread, access);
+  const u64 value = load_sized(address, size);
+  end_atomic(inside.thread, access, begun);
+  return value;
 }
 
 void __omnisan_fence(u32 flags) {

@@ -3,7 +3,6 @@
 
 #include "check/healing.h"
 #include "entry/entry_points.h"
-#include "heap/heap.h"
 
 extern "C" {
 constinit thread_local omnisan::u64 __msan_param_tls[omnisan::kArgumentShadowSize / 8];
@@ -25,25 +24,5 @@ OMNISAN_RARE void __omnisan_leave_callback() {}
 OMNISAN_RARE void __omnisan_handed_to_foreign_code(uptr address) { forgive_short_writes(address); }
 
 OMNISAN_RARE void __omnisan_forget_argument_shadow() { fill_pairs(__msan_param_tls, kArgumentShadowSize, 0); }
-
-// Calls that clang makes, since it believes that it builds for all of LLVM's sanitizers.
-
-OMNISAN_EXPORT void __tsan_init() {}
-
-// The length that new[] stores before an array is not the program's to touch.
-OMNISAN_EXPORT void __asan_poison_cxx_array_cookie(uptr address) {
-  const InRuntime inside;
-  const std::optional<Block> block = block_at(address);
-  if (block && block->begin == address && block->header->family == Family::kNewArray) {
-    set_addressable({address, address + 8}, false);
-  }
-}
-
-OMNISAN_EXPORT usize __asan_load_cxx_array_cookie(const usize* cookie) {
-  // After a second delete[], no destructor should run again.
-  const InRuntime inside;
-  const std::optional<Block> block = block_at(address_of(cookie));
-  return block && block->is_freed() ? 0 : *cookie;
-}
 
 }  // namespace omnisan

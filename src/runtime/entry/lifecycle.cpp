@@ -1,4 +1,4 @@
-// The start of the runtime, forks, and the exit status.
+// The start of the runtime, and the exit status.
 #include <pthread.h>
 #include <unistd.h>
 
@@ -9,6 +9,7 @@
 #include "check/modules.h"
 #include "check/sync_objects.h"
 #include "entry/entry_points.h"
+#include "entry/fork.h"
 #include "entry/interpose.h"
 #include "entry/process.h"
 #include "entry/signals.h"
@@ -70,27 +71,7 @@ void adopt_thread() {
     const Locked locked(pause_lock);
     thread_registry.start(thread_registry.create(nullptr, 0, true), pthread_self(), stack);
   }
-  watch_for_thread_exit();
-}
-
-// The first handler to be registered is the last to prepare and the first to resume. So other handlers may lock and
-// allocate freely.
-void before_fork() {
-  Thread& thread = current_thread();
-  pause_other_threads(thread);
-  thread.busy.store(true);
-}
-
-void after_fork_in_parent() {
-  resume_other_threads();
-  leave(current_thread());
-}
-
-void after_fork_in_child() {
-  thread_registry.keep_only(current_thread());
-  note_new_process();
-  resume_other_threads();
-  leave(current_thread());
+  watch_thread();
 }
 
 void check_at_exit() {
@@ -118,7 +99,7 @@ __attribute__((constructor)) void start_with_library() {
   look_up_hidden_functions();
   start_threads();
   start_signals();
-  pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+  watch_for_forks();
   on_exit(at_exit, nullptr);
   __cxa_at_quick_exit(at_quick_exit, nullptr);
 }

@@ -6,16 +6,13 @@
 
 #include <cerrno>
 
-#include "check/allocation.h"
 #include "check/sync.h"
 #include "entry/boundary.h"
+#include "entry/faults.h"
 #include "entry/interpose.h"
-#include "report/location.h"
 #include "shadow/memory_state.h"
 
 namespace omnisan {
-
-static int real_sigaction(int number, const struct sigaction* action, struct sigaction* previous);
 
 namespace {
 
@@ -40,9 +37,6 @@ constinit SpinLock dispositions_lock;
 OMNISAN_GLOBAL SharedClock installations;  // a handler comes after the call that installed it
 constinit PerThread<WaitingSignal> waiting_signals;
 constinit int own_process = 0;  // a child of vfork has another id, and must leave our memory alone
-
-// The runtime sees these even where the program has no handler.
-bool is_watched(int number) { return number == SIGSEGV; }
 
 bool is_function(Handler handler) { return address_of(handler) > address_of(SIG_IGN); }
 
@@ -118,16 +112,6 @@ void put_off(Thread& thread, Handler handler, const siginfo_t& info, ucontext_t&
   mask_of(context) |= kBlockableSignals;
 }
 
-bool recover_from_fault(const siginfo_t& info, const ucontext_t& context) {
-  if (info.si_signo != SIGSEGV || !kLargeBlocks.contains(address_of(info.si_addr))) return false;
-  const InRuntime inside;
-  Stack stack;
-  stack.resize(kMostFrames);
-  stack.truncate(unwind_stack_from(&context, stack));
-  const bool writes = (context.uc_mcontext.gregs[REG_ERR] & 2) != 0;
-  return recover_from_heap_fault(inside.thread, std::move(stack), address_of(info.si_addr), writes);
-}
-
 // Lets the signal do what it does without a handler.
 void die_by(int number) {
   struct sigaction fallback{};
@@ -146,6 +130,7 @@ void on_signal(int number, siginfo_t* info, void* pointer) {
   const Handler handler = disposition.handler.load(std::memory_order_acquire);
   if (is_watched(number) && (disposition.flags & SA_RESETHAND) != 0) disposition.handler = nullptr;
   if (!is_function(handler)) {
+    if (fault) report_crash(*info, *context);
     if (handler == nullptr || fault) die_by(number);
   } else if (is_busy(thread) && !fault && (signal_bit(number) & kBlockableSignals) != 0) {
     put_off(thread, handler, *info, *context);
@@ -174,10 +159,11 @@ int change_disposition(int number, const struct sigaction* action, struct sigact
       ours.sa_sigaction = on_signal;
       ours.sa_flags |= SA_SIGINFO;
       if (is_watched(number)) ours.sa_flags &= ~SA_RESETHAND;
+      if (!is_function(wanted)) ours.sa_flags |= SA_ONSTACK;
     }
     if (real_sigaction(number, action != nullptr ? &ours : nullptr, &before) != 0) return -1;
     if (before.sa_sigaction == on_signal) {
-      constexpr int kOurs = SA_SIGINFO | SA_RESETHAND;
+      constexpr int kOurs = SA_SIGINFO | SA_RESETHAND | SA_ONSTACK;
       before.sa_sigaction = handler_before;
       before.sa_flags = (before.sa_flags & ~kOurs) | (flags_before & kOurs);
     }
@@ -252,7 +238,7 @@ OMNISAN_INTERPOSE(int, sigaltstack, const stack_t* stack, stack_t* previous) {
   return result;
 }
 
-static int real_sigaction(int number, const struct sigaction* action, struct sigaction* previous) {
+int real_sigaction(int number, const struct sigaction* action, struct sigaction* previous) {
   return OMNISAN_REAL(sigaction)(number, action, previous);
 }
 

@@ -10,6 +10,8 @@ namespace omnisan {
 // Installs the runtime's handler for faults.
 void start_signals();
 
+int real_sigaction(int number, const struct sigaction* action, struct sigaction* previous);
+
 // In the child of a fork.
 void note_new_process();
 

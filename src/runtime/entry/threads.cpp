@@ -5,6 +5,7 @@
 #include <sys/prctl.h>
 
 #include "check/locals.h"
+#include "entry/faults.h"
 #include "entry/interpose.h"
 #include "entry/signals.h"
 #include "thread/registry.h"
@@ -41,7 +42,7 @@ void* run_thread(void* pointer) {
   reset_memory({round_up(stack.begin, 8), round_down(stack.end, 8)});
   thread_registry.start(*launch.thread, pthread_self(), stack);
   leave(*launch.thread);
-  watch_for_thread_exit();
+  watch_thread();
   if (launch.signal_mask) set_signal_mask(*launch.signal_mask);
   return launch.routine(launch.argument);
 }
@@ -111,11 +112,12 @@ OMNISAN_INLINE int join_thread(pthread_t handle, void** result, Join real_join) 
 
 void start_threads() {
   has_exit_key = pthread_key_create(&exit_key, on_thread_exit) == 0;
-  watch_for_thread_exit();
+  watch_thread();
 }
 
-void watch_for_thread_exit() {
+void watch_thread() {
   if (has_exit_key) pthread_setspecific(exit_key, &exit_key);
+  prepare_for_faults(current_thread());
 }
 
 uptr end_of_own_stack() { return round_up(pthread_self() + 1, kPageSize); }

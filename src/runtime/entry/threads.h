@@ -7,8 +7,8 @@ namespace omnisan {
 
 void start_threads();
 
-// Asks the C library to tell us when this thread begins to exit.
-void watch_for_thread_exit();
+// Asks to be told when this thread faults or begins to exit.
+void watch_thread();
 
 // The end of the mapping that holds the stack and the thread-local storage of this thread, if it is not the first.
 uptr end_of_own_stack();

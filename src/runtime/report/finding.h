@@ -22,7 +22,17 @@ namespace omnisan {
   KIND(kUseAfterReturn, "stack-use-after-return")       \
   KIND(kGlobalOverflow, "global-buffer-overflow")       \
   KIND(kUseAfterPoison, "use-after-poison")             \
-  KIND(kStackOverflow, "stack-overflow")
+  KIND(kStackOverflow, "stack-overflow")                \
+  KIND(kContainerOverflow, "container-overflow")        \
+  KIND(kLockOrderInversion, "lock-order-inversion")     \
+  KIND(kMutexMisuse, "mutex-misuse")                    \
+  KIND(kDeadlock, "deadlock")                           \
+  KIND(kLeak, "memory-leak")                            \
+  KIND(kUndefinedBehavior, "undefined-behavior")        \
+  KIND(kSegv, "SEGV")                                   \
+  KIND(kBus, "BUS")                                     \
+  KIND(kFpe, "FPE")                                     \
+  KIND(kIll, "ILL")
 
 enum class Kind : u8 {
 #define KIND(constant, name) constant,
@@ -81,7 +91,12 @@ enum class Role : u8 {
   kThreadStack,     // the address is in the thread's stack or thread-local storage
   kStackExhausted,  // range: the thread's stack
   kLockTaken,       // range: the lock
-  kThreadCreated,   // name; creator
+  kThreadCreated,   // name; other_thread: its creator
+  kLockOrdered,     // range.begin: the lock that was taken while the one of the kLockTaken before it was held
+  kLockAwaited,     // range.begin: the lock, or zero for a join; other_thread: its holder, or the thread to join
+  kDescriptor,      // number: the file descriptor; the stack is where it was opened
+  kLeaked,          // number: how many blocks; range.size(): their bytes; indirect; the stack is their allocation
+  kRemark,          // name: a sentence on what happened there, such as a fault's cause; file and line, if known
 };
 
 struct Evidence {
@@ -94,7 +109,9 @@ struct Evidence {
   const char* file = nullptr;
   u32 line = 0;
   usize alignment = 0;
-  ThreadId creator = kNoThread;
+  ThreadId other_thread = kNoThread;
+  u64 number = 0;
+  bool indirect = false;
   bool writes = false;
   bool atomic = false;
   bool incomplete = false;

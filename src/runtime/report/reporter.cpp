@@ -40,7 +40,7 @@ u64 source_lines_of(const Finding& finding) {
   for (const Evidence& piece : finding.evidence) {
     const bool is_source = piece.role == Role::kHeapBlock || piece.role == Role::kHeapOrigin;
     const bool is_variable = piece.role == Role::kLocalVariable || piece.role == Role::kVariableOrigin;
-    if (&piece == finding.evidence.begin() || piece.role == Role::kEarlierAccess) {
+    if (&piece == finding.evidence.begin() || piece.role == Role::kEarlierAccess || piece.role == Role::kLockOrdered) {
       sum += location_of(piece.stack).line;
     } else if (finding.kind != Kind::kDataRace && is_source) {
       sum += hash_mix(location_of(piece.stack).line);
@@ -64,7 +64,8 @@ bool is_first_occurrence(Kind kind, u64 key) { return occurrences.add(kind, key)
 
 void report(const Finding& finding) {
   const Locked locked(printing);
-  if (!source_lines.add(finding.kind, source_lines_of(finding))) return;
+  // The leak check has grouped its findings already, by their whole stacks.
+  if (finding.kind != Kind::kLeak && !source_lines.add(finding.kind, source_lines_of(finding))) return;
   process_with_findings.store(process_id(), std::memory_order_relaxed);
   Text text;
   if (finding.subject != 0 && !subjects.add(finding.kind, subject_of(finding))) {

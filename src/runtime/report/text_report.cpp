@@ -139,7 +139,30 @@ class EvidenceWriter {
       case Role::kThreadCreated:
         out_ << "  Thread T" << piece.thread;
         if (piece.name != nullptr) out_ << " '" << piece.name << '\'';
-        out_ << " was created by " << ThreadName{piece.creator};
+        out_ << " was created by " << ThreadName{piece.other_thread};
+        return;
+      case Role::kLockOrdered:
+        out_ << "  While that was held, lock " << Hex{piece.range.begin} << " was taken by " << thread;
+        return;
+      case Role::kLockAwaited:
+        if (piece.range.begin == 0) {
+          out_ << "  The end of " << ThreadName{piece.other_thread};
+        } else {
+          out_ << "  Lock " << Hex{piece.range.begin} << ", held by " << ThreadName{piece.other_thread} << ',';
+        }
+        out_ << " is waited for by " << thread;
+        return;
+      case Role::kDescriptor:
+        out_ << "  Location is file descriptor " << piece.number << ", opened by " << thread;
+        return;
+      case Role::kLeaked:
+        out_ << (piece.indirect ? "  Indirect" : "  Direct") << " leak of " << Bytes{piece.range.size()} << " in "
+             << piece.number << (piece.number == 1 ? " block" : " blocks") << " allocated from";
+        return;
+      case Role::kRemark:
+        out_ << "  " << piece.name;
+        if (piece.line != 0) out_ << ", at " << piece.file << ':' << piece.line;
+        if (piece.thread != kNoThread) out_ << ", in " << thread;
         return;
     }
   }

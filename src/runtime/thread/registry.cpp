@@ -121,7 +121,7 @@ void ThreadRegistry::add_creations(Finding& finding) {
   constexpr usize kMostThreads = 12;
   for (usize index = 0; index < finding.evidence.size() && told.size() < kMostThreads; ++index) {
     const Evidence& piece = finding.evidence[index];
-    const ThreadId id = piece.role == Role::kThreadCreated ? piece.creator : piece.thread;
+    const ThreadId id = piece.role == Role::kThreadCreated ? piece.other_thread : piece.thread;
     if (id == 0 || id >= records_.size() || std::ranges::find(told, id) != told.end()) continue;
     told.push_back(id);
     const Record& record = records_[id];
@@ -129,7 +129,7 @@ void ThreadRegistry::add_creations(Finding& finding) {
                  .thread = id,
                  .stack = frames_of(record.created_at),
                  .name = record.name,
-                 .creator = record.creator});
+                 .other_thread = record.creator});
   }
 }
 

@@ -1,0 +1,8 @@
+// Keeps the runtime whole across a fork.
+#pragma once
+
+namespace omnisan {
+
+void watch_for_forks();
+
+}  // namespace omnisan
