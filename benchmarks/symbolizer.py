@@ -85,7 +85,7 @@ def main() -> int:
     parser.add_argument("--show", type=int, default=3, help="how many disagreements to print")
     options = parser.parse_args()
 
-    agreements = ["| Binary | Addresses with a line | Frames agree | Demangled text is identical |", "|---|--:|--:|--:|"]
+    agreements = ["| Binary | Addresses with a line | Frames agree | Text is identical |", "|---|--:|--:|--:|"]
     timings = ["| Binary | First answer: omnisan | llvm-symbolizer | addr2line "
                f"| {options.addresses:,} answers: omnisan | llvm-symbolizer | addr2line |", "|---|" + "--:|" * 6]
     passed = True

@@ -9,6 +9,7 @@
 // RUN: %t register | FileCheck %s --check-prefixes=REGISTER,MAIN
 // RUN: %t bare | FileCheck %s --check-prefixes=BARE,MAIN
 // RUN: %t stub | FileCheck %s --check-prefixes=STUB,MAIN
+// RUN: %t elsewhere | FileCheck %s --check-prefixes=ELSEWHERE,MAIN
 // RUN: %t overflow | FileCheck %s --check-prefix=OVERFLOW
 // RUN: %t corrupt | FileCheck %s --check-prefix=CORRUPT
 //
@@ -35,7 +36,8 @@ static void on_crash(int number, siginfo_t* information, void* context) {
 // QSORT-NEXT: in libc.so.6
 static int compare(const void* a, const void* b) { return stop(), 0; }
 
-// SIGNAL: [on_signal] unwind.c:[[@LINE+2]]
+// SIGNAL: [on_signal] unwind.c:[[@LINE+3]]
+// SIGNAL-NEXT: [__restore_rt]
 // SIGNAL: [raise]
 static void on_signal(int number) { stop(); }
 
@@ -43,15 +45,18 @@ static void on_signal(int number) { stop(); }
 // VDSO: in linux-vdso.so.1
 // NULL: [] :0 in {{$}}
 
-// Functions whose frame is found by rbx, by a frame pointer alone, by being a linkage stub, and not at all.
+// Functions whose frame is found by rbx, by a frame pointer alone, by being a linkage stub, on a stack at a lower
+// address, and not at all.
 // REGISTER: [call_with_rbx_frame]
 // BARE: [call_without_table]
 // STUB: [stub_without_table]
+// ELSEWHERE: [call_on_stack]
 // CORRUPT: [call_on_corrupt_frame]
 // CORRUPT-NOT: [main]
 void call_with_rbx_frame(void (*function)(void));
 void call_without_table(void (*function)(void));
 void stub_without_table(void);
+void call_on_stack(void (*function)(void), void* top);
 void call_on_corrupt_frame(void (*function)(void));
 __asm__(
     ".text\n"
@@ -63,8 +68,18 @@ __asm__(
     "  push %rbp; mov %rsp, %rbp; sub $64, %rsp; call *%rdi; ud2\n"
     "stub_without_table:\n"
     "  jmp *0x7fff0000(%rip)\n"
+    "call_on_stack: .cfi_startproc\n"
+    "  push %rbp; .cfi_def_cfa_offset 16; .cfi_offset %rbp, -16\n"
+    "  mov %rsp, %rbp; .cfi_def_cfa_register %rbp\n"
+    "  mov %rsi, %rsp; call *%rdi; ud2; .cfi_endproc\n"
     "call_on_corrupt_frame:\n"
     "  push %rbp; movabs $0x7ffffffff000, %rbp; call *%rdi; ud2\n");
+
+// The stack is a part of this frame, which lies above the frame that switches to it.
+static void call_on_higher_stack(void) {
+  char stack[32768] __attribute__((aligned(16)));
+  call_on_stack(stop, stack + sizeof stack);
+}
 
 // ALIGNED: [realign] unwind.c:[[@LINE+4]]
 __attribute__((noinline)) static void realign(int size) {
@@ -97,6 +112,7 @@ int main(int count, char** arguments) {
   if (strcmp(mode, "register") == 0) call_with_rbx_frame(stop);
   if (strcmp(mode, "bare") == 0) call_without_table(stop);
   if (strcmp(mode, "stub") == 0) stub_without_table();
+  if (strcmp(mode, "elsewhere") == 0) call_on_higher_stack();
   if (strcmp(mode, "corrupt") == 0) call_on_corrupt_frame(stop);
   if (strcmp(mode, "aligned") == 0) realign(count);
   if (strcmp(mode, "overflow") == 0) recurse(arguments[1]);

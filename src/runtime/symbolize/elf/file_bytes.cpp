@@ -67,7 +67,7 @@ File open_file(Arena& arena, std::string_view path) {
   Path name;
   name << path;
   // A damaged name could lead to a pipe or a device, for which even opening may wait or have an effect.
-  struct stat status {};
+  struct stat status{};
   if (failed(system_call(SYS_newfstatat, AT_FDCWD, name.c_str(), &status, 0)) || !S_ISREG(status.st_mode)) return {};
   const long descriptor = system_call(SYS_openat, AT_FDCWD, name.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
   if (failed(descriptor)) return {};

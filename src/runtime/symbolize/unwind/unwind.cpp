@@ -32,9 +32,14 @@ class Walker {
     cursor_ = start;
     if (frames.empty() || (!includes_start && !step())) return 0;
     usize count = 0;
-    do {
+    frames[count++] = return_address();
+    while (count < frames.size()) {
+      const u64 pc = get(kProgramCounter);
+      if (!step()) break;
+      // A handler returns to the start of the code that ends the signal, and not to behind a call.
+      if (cursor_.is_interrupted) frames[count - 1] = pc + 1;
       frames[count++] = return_address();
-    } while (count < frames.size() && step());
+    }
     return count;
   }
 
@@ -63,7 +68,7 @@ class Walker {
     if (step.is_outermost != 0) return false;
     Registers& registers = cursor_.registers;
     const u64 frame = get(step.is_based_on_frame_pointer != 0 ? kFramePointer : kStackPointer) + step.frame_words * 8;
-    if (frame <= get(kStackPointer)) return false;
+    if (frame == get(kStackPointer)) return false;  // it may be lower, where code has switched stacks
     if (step.saved_frame_pointer_words != 0) {
       registers.set(kFramePointer, memory_.read(frame - step.saved_frame_pointer_words * 8));
     }
@@ -92,7 +97,6 @@ class Walker {
     // An interrupted call through a null pointer is still a frame.
     cursor_.is_interrupted = rules.is_signal_frame;
     if (rules.is_signal_frame) return cursor_.registers.get(kProgramCounter).has_value();
-    // The stack pointer may go down, where code has switched stacks.
     return get(kProgramCounter) != 0 && (get(kStackPointer) != callee_stack || get(kProgramCounter) != callee_pc);
   }
 
@@ -102,8 +106,8 @@ class Walker {
       const std::optional<u64> top = memory_.read(get(kStackPointer));
       if (top && is_in_module(*top)) return take({.frame_words = 1});
     }
-    // The register may hold anything, so what it leads to must at least be memory.
-    return get(kFramePointer) % 8 == 0 &&
+    // The register may hold anything, so it must at least lead up the stack, to the address of some memory.
+    return get(kFramePointer) % 8 == 0 && get(kFramePointer) >= get(kStackPointer) &&
            take({.frame_words = 2, .saved_frame_pointer_words = 2, .is_based_on_frame_pointer = 1}) &&
            is_readable(get(kProgramCounter));
   }
