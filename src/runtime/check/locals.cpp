@@ -109,7 +109,8 @@ void abandon_functions(Thread& thread, Range dead) {
     }
     leave_frame(thread, frame);
   }
-  __omnisan_thread.top = address_of(slot) | (slot == top_slot() ? __omnisan_thread.top & kCallbackTag : 0);
+  __omnisan_thread.top =
+      address_of(slot) | ((slot == top_slot() ? __omnisan_thread.top : slot[1].machine_frame) & kCallbackTag);
 }
 
 }  // namespace omnisan

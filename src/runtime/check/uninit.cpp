@@ -55,6 +55,10 @@ void add_origin_chain(Finding& finding, Origin origin) {
 
 void report_use(Thread& thread, const Access& access, uptr address, Origin origin) {
   if (!options.detect_uninitialized) return;
+  if (expected_use.expected) {
+    expected_use = {true, true, origin};
+    return;
+  }
   const Origin root = origin_depot.knows(origin) ? origin_depot.root_of(origin) : Origin{};
   if (!is_first_occurrence(Kind::kUninitialized, u64{thread.stack_id(access.caller)} << 32 | root.id)) return;
   Finding finding{.kind = Kind::kUninitialized, .address = address};

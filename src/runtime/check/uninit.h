@@ -6,6 +6,14 @@
 
 namespace omnisan {
 
+// For __msan_set_expect_umr: while the program expects a use, it is noted here and not reported.
+struct ExpectedUse {
+  bool expected = false;
+  bool seen = false;
+  Origin origin;
+};
+inline constinit thread_local ExpectedUse expected_use;
+
 // Heals `range`, and returns the origin of its first byte that is still poisoned. If there is none, anything.
 OMNISAN_INLINE Origin heal_and_find_origin(Range range) {
   heal(range);

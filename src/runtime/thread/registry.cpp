@@ -18,6 +18,7 @@ Thread& ThreadRegistry::create(Thread* creator, StackId created_at, bool detache
     records_.push_back({creator != nullptr ? creator->id : kNoThread, created_at, thread->seat, nullptr});
     if (creator != nullptr) {
       thread->clock.assign(creator->clock);
+      thread->library = creator->library;
     } else {
       acquire_everything(*thread);
     }
@@ -37,7 +38,7 @@ void ThreadRegistry::start(Thread& thread, uptr handle, Range machine_stack) {
   by_handle_[thread.handle = handle] = &thread;
   thread.block = &__omnisan_thread;
   __omnisan_thread.current_word = tracking_races() ? thread.owner : 0;
-  __omnisan_thread.top = address_of(thread.shadow_stack.bottom());
+  __omnisan_thread.top = address_of(thread.shadow_stack.bottom()) | (thread.library != 0 ? kCallbackTag : 0);
   compiler_barrier();
   __omnisan_thread.thread = &thread;
 }
@@ -174,7 +175,7 @@ void ThreadRegistry::retire_locked(Thread& thread) {
   thread.block = nullptr;
   thread.traced_slot = nullptr;
   thread.machine_stack = {};
-  thread.handle = thread.kernel_id = thread.library_depth = 0;
+  thread.handle = thread.kernel_id = thread.library = 0;
   unused_.push_back(&thread);
 }
 

@@ -89,8 +89,8 @@ struct alignas(64) Thread {
   // Set while the thread is inside the runtime. Its signal handlers and a thread that pauses the others read it.
   std::atomic<bool> busy{false};
   std::atomic<bool> signal_waiting{false};
-  u32 library_depth = 0;  // callbacks under way from a library that synchronises by itself
-  u64 owner = 0;          // its slot and epoch, as in a hot word
+  u32 library = 0;  // the one that it is in now, if that synchronises by itself: see check/libraries.h
+  u64 owner = 0;    // its slot and epoch, as in a hot word
   const StackSlot* traced_slot = nullptr;
   Trace trace;
   VectorClock clock;
