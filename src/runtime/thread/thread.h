@@ -127,21 +127,22 @@ class PerThread {
   static constexpr u32 kMostSeats = 1 << 18;
 
   OMNISAN_INLINE T& operator[](const Thread& thread) {
-    T* item = items_[thread.seat].load(std::memory_order_relaxed);
+    T* item = find(thread);
     return item != nullptr ? *item : add(thread.seat);
   }
 
   // Null if the thread has never used it.
-  T* find(const Thread& thread) const { return items_[thread.seat].load(std::memory_order_acquire); }
+  T* find(const Thread& thread) const { return __atomic_load_n(&items_[thread.seat], __ATOMIC_ACQUIRE); }
 
  private:
   OMNISAN_NOINLINE T& add(u32 seat) {
     T* item = new (map_pages(sizeof(T), "a thread's data")) T;
-    items_[seat].store(item, std::memory_order_release);
+    __atomic_store_n(&items_[seat], item, __ATOMIC_RELEASE);
     return *item;
   }
 
-  std::atomic<T*> items_[kMostSeats] = {};
+  // Not std::atomic, whose constructor the compiler would evaluate for each item, in every file.
+  T* items_[kMostSeats] = {};
 };
 
 }  // namespace omnisan
