@@ -2,25 +2,10 @@
 #include "driver/words.h"
 
 #include <algorithm>
-#include <numeric>
-#include <utility>
+
+#include "runtime/base/spelling.h"
 
 namespace omnisan::driver {
-namespace {
-
-size_t edit_distance(std::string_view from, std::string_view to) {
-  // row[n] is the distance from what has been read of `from` to the first n letters of `to`.
-  std::vector<size_t> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : from) {
-    size_t diagonal = row[0]++;
-    for (size_t n = 1; n <= to.size(); ++n)
-      diagonal = std::exchange(row[n], std::min({row[n] + 1, row[n - 1] + 1, diagonal + (letter != to[n - 1])}));
-  }
-  return row.back();
-}
-
-}  // namespace
 
 std::vector<std::string_view> split_at_commas(std::string_view list) {
   std::vector<std::string_view> words;

@@ -2,44 +2,67 @@
 
 #include <fcntl.h>
 #include <linux/limits.h>
+#include <sys/ioctl.h>
+
+#include <atomic>
+#include <cerrno>
 
 #include "base/allocator.h"
+#include "base/mapping.h"
 #include "base/system_call.h"
-#include "report/options.h"
 
 namespace omnisan {
 namespace {
 
-constinit const char* file_prefix = nullptr;
-constinit int stream = 2;
+constinit std::atomic<const char*> file_prefix{nullptr};
+constinit std::atomic<int> stream{2};
+
+void make_folders_of(std::string_view path) {
+  Text folder;
+  for (usize end = 0; (end = path.find('/', end + 1)) != std::string_view::npos; folder.clear())
+    system_call(SYS_mkdirat, AT_FDCWD, (folder << std::string_view(path.data(), end)).c_str(), 0777);
+}
+
+// For a system call that fills a buffer with a path. Not on the stack, which may be a small one for signals.
+template <typename Call>
+void write_path_from(Writer& out, Call call) {
+  auto* buffer = static_cast<char*>(try_map_pages(PATH_MAX));
+  if (buffer == nullptr) return;
+  if (call(buffer, PATH_MAX - 1) > 0) out << buffer;
+  unmap_pages(buffer, PATH_MAX);
+}
 
 }  // namespace
 
-void start_log() {
-  const std::string_view path = options.log_path;
-  if (path == "stdout") stream = 1;
-  if (path.empty() || path == "stdout" || path == "stderr") return;
-  Text whole;
-  char folder[PATH_MAX];
-  if (!path.starts_with('/') && system_call(SYS_getcwd, folder, sizeof folder) > 0) whole << folder << '/';
-  file_prefix = keep_string((whole << path).view());
+void set_log_path(std::string_view path) {
+  if (path.empty() || path == "stdout" || path == "stderr") return set_log_descriptor(path == "stdout" ? 1 : 2);
+  file_prefix = keep_absolute_path(path);
+}
+
+void set_log_descriptor(int descriptor) {
+  stream = descriptor;
+  file_prefix = nullptr;
+}
+
+void write_log_file_name(Writer& out) {
+  if (const char* prefix = file_prefix) out << prefix << '.' << process_id();
+}
+
+bool log_is_terminal() {
+  winsize size{};
+  return file_prefix == nullptr && system_call(SYS_ioctl, stream.load(), TIOCGWINSZ, &size) == 0;
 }
 
 void write_log(std::string_view text) {
-  if (file_prefix == nullptr) {
-    write_all(stream, text);
-    return;
-  }
-  // Opened anew each time: the program may close any descriptor, and a child of fork has a file of its own.
   Text path;
-  path << file_prefix << '.' << process_id();
-  const long file = system_call(SYS_openat, AT_FDCWD, path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-  const bool written = !failed(file) && write_all(static_cast<int>(file), text);
-  if (!failed(file)) system_call(SYS_close, file);
-  if (written) return;
-  Text fallback;
-  fallback << "==" << process_id() << "==WARNING: OmniSanitizer: cannot write to " << path.view() << '\n' << text;
-  write_all(2, fallback.view());
+  write_log_file_name(path);
+  if (path.view().empty()) {
+    if (!write_all(stream, text) && stream != 2) write_all(2, text);
+  } else if (!append_to_file(path.c_str(), text)) {
+    Text fallback;
+    fallback << "==" << process_id() << "==WARNING: OmniSanitizer: cannot write to " << path.view() << '\n' << text;
+    write_all(2, fallback.view());
+  }
 }
 
 void warn(std::string_view message) {
@@ -48,6 +71,35 @@ void warn(std::string_view message) {
     text << "==" << process_id() << "==WARNING: OmniSanitizer: " << take_until(message, "\n") << '\n';
   }
   write_log(text.view());
+}
+
+const char* keep_absolute_path(std::string_view path) {
+  Text whole;
+  if (!path.starts_with('/')) {
+    write_path_from(whole, [](char* buffer, usize size) { return system_call(SYS_getcwd, buffer, size); });
+    if (!whole.view().empty()) whole << '/';
+  }
+  return keep_string((whole << path).view());
+}
+
+bool append_to_file(const char* path, std::string_view text) {
+  const auto open = [path] {
+    return system_call(SYS_openat, AT_FDCWD, path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+  };
+  long file = open();
+  if (file == -ENOENT) {
+    make_folders_of(path);
+    file = open();
+  }
+  if (failed(file)) return false;
+  const bool written = write_all(static_cast<int>(file), text);
+  system_call(SYS_close, file);
+  return written;
+}
+
+void write_program_path(Writer& out) {
+  write_path_from(out,
+                  [](char* buffer, usize size) { return system_call(SYS_readlink, "/proc/self/exe", buffer, size); });
 }
 
 }  // namespace omnisan

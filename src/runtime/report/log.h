@@ -3,15 +3,34 @@
 
 #include <string_view>
 
+#include "report/options.h"
+
 namespace omnisan {
 
-// Fixes a relative log_path against the present working directory.
-void start_log();
+// "stderr", "stdout", or a file's name without its ".PID". A relative one is fixed against the present folder.
+void set_log_path(std::string_view path);
+
+inline void start_log() { set_log_path(options.log_path); }
+
+void set_log_descriptor(int descriptor);
+
+// This process's log file. Nothing if the log goes to a descriptor.
+void write_log_file_name(Writer& out);
+
+bool log_is_terminal();
 
 // Text that cannot be written to the log file goes to standard error.
 void write_log(std::string_view text);
 
 // Logs each line of `message` behind "==PID==WARNING: OmniSanitizer: ".
 void warn(std::string_view message);
+
+// A lasting copy of `path` that holds after the program has changed its folder.
+const char* keep_absolute_path(std::string_view path);
+
+// Makes the file and its folders if need be. It is opened anew each time, since the program may close any descriptor.
+bool append_to_file(const char* path, std::string_view text);
+
+void write_program_path(Writer& out);
 
 }  // namespace omnisan

@@ -38,6 +38,44 @@ constexpr Row kRows[] = {
 #undef OPTION
 };
 
+struct Choice {
+  std::string_view option;
+  std::string_view values;
+};
+
+constexpr Choice kChoices[] = {{"color", "auto always never"}, {"heading", "omnisan asan tsan msan ubsan"}};
+
+// LLVM's options that mean what ours of the same name do.
+constexpr std::string_view kSharedWithLlvm =
+    "abort_on_error alloc_dealloc_mismatch color detect_container_overflow detect_leaks detect_stack_use_after_return "
+    "exitcode halt_on_error log_path new_delete_type_mismatch origin_history_per_stack_limit origin_history_size "
+    "print_suppressions quarantine_size_mb suppressions";
+
+struct Synonym {
+  std::string_view llvm_name;
+  std::string_view name;
+};
+
+constexpr Synonym kSynonyms[] = {
+    {"detect_deadlocks", "detect_lock_order"}, {"exit_code", "exitcode"},
+    {"handle_segv", "handle_crashes"},         {"leak_check_at_exit", "detect_leaks"},
+    {"report_bugs", "detect_races"},           {"report_mutex_bugs", "detect_mutex_misuse"},
+    {"report_umrs", "detect_uninitialized"},
+};
+
+bool is_one_of(std::string_view word, std::string_view words) {
+  while (!words.empty()) {
+    if (take_until(words, " ") == word) return true;
+  }
+  return false;
+}
+
+// Empty if any text will do.
+std::string_view choices_of(const Row& row) {
+  const Choice* choice = std::ranges::find(kChoices, row.name, &Choice::option);
+  return choice != std::end(kChoices) ? choice->values : "";
+}
+
 constexpr std::string_view kSeparators = ":, \t\r\n";
 
 const Row& nearest_row(std::string_view name) {
@@ -63,6 +101,7 @@ std::optional<u64> parse_number(std::string_view text, u64 largest) {
 // Returns false if the value is none of the row's type.
 bool assign(Options& values, const Row& row, std::string_view value) {
   if (row.type == Type::kText) {
+    if (!choices_of(row).empty() && !is_one_of(value, choices_of(row))) return false;
     row.in<String>(values) = keep_string(value);
     return true;
   }
@@ -86,31 +125,58 @@ std::optional<std::string_view> take_value(std::string_view& text) {
   return closed ? std::optional(value) : std::nullopt;
 }
 
+struct Setting {
+  std::string_view name;
+  std::optional<std::string_view> value;
+  bool is_bare;  // a name alone, which turns a flag on
+};
+
+std::optional<Setting> take_setting(std::string_view& text) {
+  text.remove_prefix(std::min(text.find_first_not_of(kSeparators), text.size()));
+  if (text.empty()) return std::nullopt;
+  const bool has_value = text.find('=') < text.find_first_of(kSeparators);
+  const std::string_view name = take_until(text, has_value ? "=" : kSeparators);
+  return Setting{name, has_value ? take_value(text) : "true", !has_value};
+}
+
+void apply(Options& values, const Row& row, const Setting& setting, Writer& problems) {
+  const auto& [name, value, is_bare] = setting;
+  if (is_bare && row.type != Type::kFlag) {
+    problems << "option '" << name << "' needs a value: " << name << "=VALUE\n";
+  } else if (!value) {
+    problems << "the value of option '" << name << "' lacks its closing quote\n";
+  } else if (!assign(values, row, *value)) {
+    problems << "bad value '" << *value << "' for option '" << name << "'; it takes ";
+    switch (row.type) {
+      case Type::kFlag: problems << "0 or 1\n"; break;
+      case Type::kNumber: problems << "a whole number from 0 to " << row.largest << '\n'; break;
+      case Type::kText: problems << "one of: " << choices_of(row) << '\n'; break;
+    }
+  }
+}
+
 }  // namespace
 
 void Options::parse(std::string_view text, Writer& problems) {
-  for (;;) {
-    text.remove_prefix(std::min(text.find_first_not_of(kSeparators), text.size()));
-    if (text.empty()) return;
-    // A flag's name alone turns it on.
-    const bool has_value = text.find('=') < text.find_first_of(kSeparators);
-    const std::string_view name = take_until(text, has_value ? "=" : kSeparators);
-    const std::optional<std::string_view> value = has_value ? take_value(text) : "true";
-    const Row& row = nearest_row(name);
+  while (const std::optional<Setting> setting = take_setting(text)) {
+    const Row& row = nearest_row(setting->name);
+    if (row.name == setting->name) {
+      apply(*this, row, *setting, problems);
+    } else {
+      problems << "unknown option '" << setting->name << "'; the nearest is '" << row.name << "'\n";
+    }
+  }
+}
 
-    if (row.name != name) {
-      problems << "unknown option '" << name << "'; the nearest is '" << row.name << "'\n";
-    } else if (!has_value && row.type != Type::kFlag) {
-      problems << "option '" << name << "' needs a value: " << name << "=VALUE\n";
-    } else if (!value) {
-      problems << "the value of option '" << name << "' lacks its closing quote\n";
-    } else if (!assign(*this, row, *value)) {
-      problems << "bad value '" << *value << "' for option '" << name << "'; it takes ";
-      if (row.type == Type::kFlag) {
-        problems << "0 or 1\n";
-      } else {
-        problems << "a whole number from 0 to " << row.largest << '\n';
-      }
+void Options::parse_llvm(std::string_view text, Writer& problems) {
+  while (std::optional<Setting> setting = take_setting(text)) {
+    // LLVM's 2 also keeps the program from installing a handler of its own.
+    if (setting->name == "handle_segv" && setting->value == "2") setting->value = "1";
+    const Synonym* synonym = std::ranges::find(kSynonyms, setting->name, &Synonym::llvm_name);
+    if (synonym != std::end(kSynonyms)) {
+      apply(*this, nearest_row(synonym->name), *setting, problems);
+    } else if (is_one_of(setting->name, kSharedWithLlvm)) {
+      apply(*this, nearest_row(setting->name), *setting, problems);
     }
   }
 }

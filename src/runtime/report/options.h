@@ -16,6 +16,9 @@ struct Options {
   // that is wrong it writes a line to `problems` and changes nothing.
   void parse(std::string_view text, Writer& problems);
 
+  // The same for the options of one of LLVM's sanitizers. Those that have no meaning here are passed over.
+  void parse_llvm(std::string_view text, Writer& problems);
+
   void describe(Writer& out) const;
 };
 

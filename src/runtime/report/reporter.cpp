@@ -1,11 +1,22 @@
 #include "report/reporter.h"
 
+#include <csignal>
+
 #include "base/hash_map.h"
 #include "base/spin_lock.h"
+#include "report/host.h"
+#include "report/json_record.h"
 #include "report/location.h"
 #include "report/log.h"
-#include "report/options.h"
+#include "report/startup.h"
+#include "report/suppressions.h"
 #include "report/text_report.h"
+
+// A program may define its own, which then takes the last line of each report.
+OMNISAN_EXPORT __attribute__((weak)) void __sanitizer_report_error_summary(const char* summary) {
+  omnisan::Text line;
+  omnisan::write_log((line << summary << '\n').view());
+}
 
 // Called after each report, as a place for a debugger's breakpoint.
 OMNISAN_EXPORT OMNISAN_NOINLINE void __omnisan_on_finding() { asm volatile(""); }
@@ -28,8 +39,11 @@ class KeySet {
 
 OMNISAN_GLOBAL KeySet occurrences;
 OMNISAN_GLOBAL KeySet source_lines;
-OMNISAN_GLOBAL KeySet subjects;
+OMNISAN_GLOBAL KeySet suppressed_lines;
 constinit SpinLock printing;
+OMNISAN_GLOBAL HashMap<Fingerprint> first_of_subject;  // under `printing`
+constinit std::atomic<void (*)()> death_callback{nullptr};
+constinit std::atomic<int> dying_thread{0};
 // A child of fork or vfork does not answer for its parent's findings.
 constinit std::atomic<int> process_with_findings{0};
 
@@ -58,24 +72,94 @@ u64 subject_of(const Finding& finding) {
   return hash_mix(finding.subject, location_of(finding.evidence[0].stack).function);
 }
 
+bool is_hosts_own(const Finding& finding) { return surroundings.is_hosted && !involves_instrumented_module(finding); }
+
+// One write for each finding as it happens, so that a process that is killed has lost nothing.
+void record(const Finding& finding, const Verdict& verdict) {
+  Text line;
+  for (const char* folder : {surroundings.run_folder, surroundings.findings_dir}) {
+    if (folder == nullptr) continue;
+    if (line.view().empty()) write_json_record(line, finding, verdict);
+    Text path;
+    path << folder << "/omnisan-" << process_id() << ".jsonl";
+    if (append_to_file(path.c_str(), line.view())) continue;
+    Text problem;
+    warn((problem << "cannot record a finding in " << path.view()).view());
+  }
+}
+
+// Returns true if it has printed a whole report. The summary line is then left in `summary` if the program wants it.
+bool tell(const Finding& finding, Writer& summary) {
+  const Locked locked(printing);
+  // The leak check has grouped its findings already, by their whole stacks.
+  const auto is_new_in = [&](KeySet& told, u64 detail) {
+    return finding.kind == Kind::kLeak || told.add(finding.kind, source_lines_of(finding) + detail);
+  };
+  if (const Suppression* suppression = find_suppression(finding)) {
+    if (is_new_in(suppressed_lines, address_of(suppression)))
+      record(finding, {.fingerprint = fingerprint_of(finding), .suppression = suppression});
+    return false;
+  }
+  if (!is_new_in(source_lines, 0)) return false;
+  process_with_findings.store(process_id(), std::memory_order_relaxed);
+
+  Verdict verdict{.fingerprint = fingerprint_of(finding)};
+  if (finding.subject != 0) {
+    Fingerprint& first = first_of_subject[hash_mix(subject_of(finding), static_cast<u64>(finding.kind)) | 1];
+    verdict.repeat_of = first;
+    if (first.value == 0) first = verdict.fingerprint;
+  }
+  record(finding, verdict);
+  Text text;
+  if (verdict.repeat_of.value != 0) {
+    write_repeat_note(text, finding);
+  } else {
+    write_report(text, finding);
+    const bool program_takes_summary = !is_runtime_code(address_of(&__sanitizer_report_error_summary));
+    write_summary(program_takes_summary ? summary : text, finding);
+    if (!program_takes_summary) text << '\n';
+  }
+  write_log(text.view());
+  return verdict.repeat_of.value == 0;
+}
+
+void call_death_callback() {
+  if (const auto callback = death_callback.exchange(nullptr)) callback();
+}
+
+// Past any handler that the program has installed.
+void abort_process() {
+  const u64 default_action[4] = {};
+  const u64 mask = u64{1} << (SIGABRT - 1);
+  system_call(SYS_rt_sigaction, SIGABRT, default_action, nullptr, sizeof mask);
+  system_call(SYS_rt_sigprocmask, SIG_UNBLOCK, &mask, nullptr, sizeof mask);
+  system_call(SYS_tgkill, process_id(), kernel_thread_id(), SIGABRT);
+}
+
 }  // namespace
 
 bool is_first_occurrence(Kind kind, u64 key) { return occurrences.add(kind, key); }
 
 void report(const Finding& finding) {
-  const Locked locked(printing);
-  // The leak check has grouped its findings already, by their whole stacks.
-  if (finding.kind != Kind::kLeak && !source_lines.add(finding.kind, source_lines_of(finding))) return;
-  process_with_findings.store(process_id(), std::memory_order_relaxed);
-  Text text;
-  if (finding.subject != 0 && !subjects.add(finding.kind, subject_of(finding))) {
-    write_repeat_note(text, finding);
-    return write_log(text.view());
-  }
-  write_report(text, finding);
-  write_log(text.view());
+  Text summary;
+  if (is_hosts_own(finding) || !tell(finding, summary)) return;
+  if (!summary.view().empty()) __sanitizer_report_error_summary(summary.c_str());
   __omnisan_on_finding();
-  if (options.halt_on_error) exit_process(exit_status_for(1));
+  // Leaks come as one batch, all of which is told.
+  if (options.halt_on_error && finding.kind != Kind::kLeak) exit_after_finding();
+}
+
+bool is_suppressed(const Finding& finding) { return is_hosts_own(finding) || find_suppression(finding) != nullptr; }
+
+void set_death_callback(void (*callback)()) { death_callback = callback; }
+
+void finish_reports() {
+  if (options.print_suppressions) {
+    Text text;
+    describe_suppressions(text);
+    write_log(text.view());
+  }
+  if (exit_status_for(-1) != -1) call_death_callback();
 }
 
 int exit_status_for(int own_status) {
@@ -84,6 +168,16 @@ int exit_status_for(int own_status) {
                                                                           : own_status;
 }
 
-void exit_after_finding() { exit_process(exit_status_for(1)); }
+void exit_after_finding() {
+  // A second thread gives the first one's callback some time, though not for ever: it may hold what that needs.
+  int first = 0;
+  if (!dying_thread.compare_exchange_strong(first, kernel_thread_id()) && first != kernel_thread_id()) {
+    const long patience[2] = {5, 0};
+    system_call(SYS_nanosleep, patience, nullptr);
+  }
+  call_death_callback();
+  if (options.abort_on_error) abort_process();
+  exit_process(exit_status_for(1));
+}
 
 }  // namespace omnisan

@@ -9,8 +9,18 @@ namespace omnisan {
 // whatever it has at hand, so that a bug in a loop stays cheap.
 bool is_first_occurrence(Kind kind, u64 key);
 
-// Prints the finding, unless it repeats an earlier one. Does not return if the option halt_on_error is set.
+// Prints the finding, unless it is suppressed or repeats an earlier one.
+// Does not return if the option halt_on_error is set.
 void report(const Finding& finding);
+
+// Whether report() would keep quiet about it. The leak check asks, since what a suppressed block points to is no leak.
+bool is_suppressed(const Finding& finding);
+
+// Called once before a finding ends the process, or decides its exit status.
+void set_death_callback(void (*callback)());
+
+// After the last check at exit.
+void finish_reports();
 
 // The status with which this process should exit, given the program's own.
 int exit_status_for(int own_status);

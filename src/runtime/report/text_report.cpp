@@ -2,6 +2,10 @@
 
 #include "base/system_call.h"
 #include "report/location.h"
+#include "report/log.h"
+#include "report/names.h"
+#include "report/source_lines.h"
+#include "report/startup.h"
 
 namespace omnisan {
 namespace {
@@ -23,33 +27,71 @@ Writer& operator<<(Writer& out, Bytes bytes) { return out << bytes.count << (byt
 
 Writer& operator<<(Writer& out, Range range) { return out << '[' << Hex{range.begin} << ',' << Hex{range.end} << ')'; }
 
+// The escape sequences of a terminal, or nothing where the log takes none.
+struct Colors {
+  static Colors of_log() {
+    const std::string_view wish = options.color;
+    const bool wanted = wish == "always" || (wish == "auto" && surroundings.terminal_takes_color && log_is_terminal());
+    return wanted ? Colors{"\033[1;31m", "\033[1m", "\033[36m", "\033[2m", "\033[0m"} : Colors{};
+  }
+
+  std::string_view error;
+  std::string_view heading;
+  std::string_view source;
+  std::string_view faint;
+  std::string_view plain;
+};
+
+struct FunctionName {
+  std::string_view name;
+};
+
+Writer& operator<<(Writer& out, FunctionName function) {
+  if (!options.fold_names) return out << Printable{function.name};
+  Text folded;
+  return out << Printable{(folded << Folded{function.name}).view()};
+}
+
 void write_place(Writer& out, const SourceFrame& frame) {
   if (frame.line != 0) {
-    out << frame.file << ':' << frame.line;
+    out << Printable{frame.file} << ':' << frame.line;
   } else {
-    out << '(' << (frame.module.empty() ? "<unknown module>" : frame.module) << '+' << Hex{frame.module_offset} << ')';
+    out << '(' << Printable{frame.module.empty() ? "<unknown module>" : frame.module} << '+' << Hex{frame.module_offset}
+        << ')';
   }
 }
 
-void write_stack(Writer& out, std::span<const uptr> stack) {
-  unsigned number = 0;
-  for_each_frame(stack, [&](uptr pc, const SourceFrame& frame) {
-    out << "    #" << number++ << ' ' << Hex{pc} << ' ';
-    if (!frame.function.empty()) out << "in " << frame.function << ' ';
-    if (is_runtime_code(pc)) {
-      out << "(omnisan)\n";
-      return true;
-    }
-    write_place(out, frame);
-    if (frame.line != 0 && frame.column != 0) out << ':' << frame.column;
-    if (frame.line == 0 && !frame.build_id.empty()) {
-      out << " (BuildId: ";
-      for (const u8 byte : frame.build_id) out.put_digits(byte, 16, 2);
-      out << ')';
-    }
-    out << '\n';
-    return true;
-  });
+void write_frame(Writer& out, uptr pc, const SourceFrame& frame) {
+  out << Hex{pc} << ' ';
+  if (!frame.function.empty()) out << "in " << FunctionName{frame.function} << ' ';
+  if (is_runtime_code(pc)) {
+    out << "(omnisan)";
+    return;
+  }
+  write_place(out, frame);
+  if (frame.line != 0 && frame.column != 0) out << ':' << frame.column;
+  if (frame.line == 0 && !frame.build_id.empty()) {
+    out << " (BuildId: ";
+    for (const u8 byte : frame.build_id) out.put_digits(byte, 16, 2);
+    out << ')';
+  }
+}
+
+// Tools such as CTest count the first lines of the one sanitizer that they were told of, and any leak's own heading.
+void write_first_line(Writer& out, const Finding& finding) {
+  const std::string_view style = finding.kind == Kind::kLeak ? "omnisan" : options.heading;
+  const std::string_view kind = name_of(finding.kind);
+  out << "==" << process_id() << "==";
+  if (style == "tsan") {
+    out << "WARNING: ThreadSanitizer: " << kind << " (pid=" << process_id() << ')';
+  } else if (style == "msan") {
+    out << "WARNING: MemorySanitizer: " << kind;
+  } else if (style == "ubsan") {
+    out << "runtime error: " << kind;
+  } else {
+    out << (style == "asan" ? "ERROR: AddressSanitizer: " : "ERROR: OmniSanitizer: ") << kind;
+    if (finding.address != 0 || style == "asan") out << " on address " << Hex{finding.address};
+  }
 }
 
 // "FILE:LINE in FUNCTION", of the first piece of evidence that has a stack.
@@ -59,27 +101,15 @@ void write_summary_place(Writer& out, const Finding& finding) {
   if (first == finding.evidence.end()) return;
   visit_key_frame(first->stack, [&](const SourceFrame& frame) {
     write_place(out << ' ', frame);
-    out << " in " << (frame.function.empty() ? "??" : frame.function);
+    out << " in " << FunctionName{frame.function.empty() ? "??" : frame.function};
   });
 }
 
-class EvidenceWriter {
+class HeadingWriter {
  public:
-  EvidenceWriter(Writer& out, const Finding& finding) : out_(out), finding_(finding) {}
+  HeadingWriter(Writer& out, const Finding& finding) : out_(out), finding_(finding) {}
 
   void write(const Evidence& piece) {
-    write_heading(piece);
-    out_ << (piece.stack.empty() ? "\n" : ":\n");
-    write_stack(out_, piece.stack);
-    if (piece.incomplete) {
-      out_ << "    (The callers and locks have left the thread's trace. A larger history_size in OMNISAN_OPTIONS "
-              "brings them back.)\n";
-    }
-    out_ << '\n';
-  }
-
- private:
-  void write_heading(const Evidence& piece) {
     const ThreadName thread{piece.thread};
     switch (piece.role) {
       case Role::kAccess:
@@ -167,6 +197,7 @@ class EvidenceWriter {
     }
   }
 
+ private:
   void write_access(const Evidence& piece) {
     const bool earlier = piece.role == Role::kEarlierAccess;
     const bool first_word = !earlier && !piece.atomic;
@@ -210,15 +241,48 @@ class EvidenceWriter {
 
 }  // namespace
 
+void write_heading(Writer& out, const Finding& finding, const Evidence& piece) {
+  HeadingWriter(out, finding).write(piece);
+}
+
+void write_stack(Writer& out, std::span<const uptr> stack) {
+  const Colors colors = Colors::of_log();
+  unsigned number = 0;
+  bool wants_source = options.print_source;
+  for_each_frame(stack, [&](uptr pc, const SourceFrame& frame) {
+    const bool is_users = !is_runtime_code(pc) && is_user_code(frame);
+    out << (is_users ? "" : colors.faint) << "    #" << number++ << ' ';
+    write_frame(out, pc, frame);
+    out << (is_users ? "" : colors.plain) << '\n';
+    if (is_users && std::exchange(wants_source, false)) {
+      for_each_source_line(frame, 0, [&](u32 line, std::string_view text) {
+        out << "       " << colors.source << line << " | " << Printable{trim(text)} << colors.plain << '\n';
+      });
+    }
+    return true;
+  });
+}
+
 void write_report(Writer& out, const Finding& finding) {
-  out << "==" << process_id() << "==ERROR: OmniSanitizer: " << name_of(finding.kind);
-  if (finding.address != 0) out << " on address " << Hex{finding.address};
-  out << '\n';
-  EvidenceWriter writer(out, finding);
-  for (const Evidence& piece : finding.evidence) writer.write(piece);
+  const Colors colors = Colors::of_log();
+  write_first_line(out << colors.error, finding);
+  out << colors.plain << '\n';
+  for (const Evidence& piece : finding.evidence) {
+    Text heading;
+    write_heading(heading, finding, piece);
+    out << colors.heading << Printable{heading.view()} << (piece.stack.empty() ? "" : ":") << colors.plain << '\n';
+    write_stack(out, piece.stack);
+    if (piece.incomplete) {
+      out << "    (The callers and locks have left the thread's trace. A larger history_size in OMNISAN_OPTIONS "
+             "brings them back.)\n";
+    }
+    out << '\n';
+  }
+}
+
+void write_summary(Writer& out, const Finding& finding) {
   out << "SUMMARY: OmniSanitizer: " << name_of(finding.kind);
   write_summary_place(out, finding);
-  out << '\n';
 }
 
 void write_repeat_note(Writer& out, const Finding& finding) {
