@@ -13,7 +13,8 @@ struct LocalVariable {
   const char* function;
   const char* file;
   u64 line;
-  u64 origin;  // zero until the runtime has registered the variable
+  u64 origin;      // zero until the runtime has registered the variable
+  u64 bytes_made;  // the runtime's count
 };
 
 // The variables of one function whose addresses are taken. They live in a frame that the runtime hands out, each

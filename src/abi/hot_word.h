@@ -21,7 +21,7 @@ enum class Cold : u8 {
   kUnordered,
 };
 
-//   slot:14 | epoch:30 | atomic:1 | locked:1 | cold:2 | R:8 | W:8
+//   slot:14 | epoch:29 | born:1 | atomic:1 | locked:1 | cold:2 | R:8 | W:8
 //
 // A byte's R and W bits are 00 if the owner wrote it in that epoch, 01 if it only read it, 11 if it did neither,
 // and 10 if the byte is unaddressable. With no owner, that is with slot and epoch zero, 00 is any addressable byte.
@@ -33,12 +33,14 @@ struct HotWord {
   static constexpr u64 kColdBits = u64{3} << kColdShift;
   static constexpr u64 kLockedBit = u64{1} << 18;
   static constexpr u64 kAtomicBit = u64{1} << 19;
-  static constexpr unsigned kEpochShift = 20;
+  // The record stands for all that the owner did to new memory in the epoch in which it made it.
+  static constexpr u64 kBornBit = u64{1} << 20;
+  static constexpr unsigned kEpochShift = 21;
   static constexpr unsigned kSlotShift = 50;
   static constexpr u64 kOwnerBits = ~u64{0} << kEpochShift;
   static constexpr u64 kUntouched = 0xffff;
 
-  static constexpr Epoch kLastEpoch = (1 << 30) - 1;
+  static constexpr Epoch kLastEpoch = (1 << 29) - 1;
   static constexpr Slot kSlotCount = (1 << 14) - 1;  // the one after these marks kUnaddressable
 
   static constexpr u64 kFresh = 0;
@@ -64,6 +66,7 @@ struct HotWord {
   constexpr Epoch epoch() const { return bits >> kEpochShift & kLastEpoch; }
   constexpr bool has_history() const { return owner() != 0 && bits != kUnaddressable; }
   constexpr bool atomic() const { return (bits & kAtomicBit) != 0; }
+  constexpr bool born() const { return (bits & kBornBit) != 0; }
   constexpr bool locked() const { return (bits & kLockedBit) != 0 && bits != kUnaddressable; }
   constexpr Cold cold() const { return static_cast<Cold>(bits >> kColdShift & 3); }
 

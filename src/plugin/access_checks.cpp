@@ -48,12 +48,17 @@ class AccessEmitter {
 
   // In the rare block, where `shadow` is up to date.
   void finish_load(Instruction* rest, Value* shadow, Value* origin) {
-    if (access_.reported_at) {
-      Value* bits = out_.CreateAlignedLoad(out_.getIntNTy(8 * access_.size), shadow, Align(1));
-      if (*access_.reported_at) out_.SetCurrentDebugLocation(*access_.reported_at);
-      out_.enter_rare_block(out_.CreateIsNotNull(bits));
-      out_.call(Entry::used_uninitialized, {origin});
-    } else if (access_.source) {
+    if (const std::optional<CertainUse>& use = access_.certain_use) {
+      Type* type = use->judged != nullptr ? access_.instruction->getType() : out_.getIntNTy(8 * access_.size);
+      Value* value = Constant::getNullValue(type);
+      if (use->comparison != nullptr) value = out_.CreateAlignedLoad(type, access_.pointer(), Align(1));
+      Instruction* next =
+          out_.enter_rare_block(use->is_undefined(out_, value, out_.CreateAlignedLoad(type, shadow, Align(1))));
+      CallInst* report = out_.call(Entry::used_uninitialized, {origin});
+      if (use->location) report->setDebugLoc(use->location);
+      out_.move_to(next);
+    }
+    if (access_.source) {
       Type* type = access_.source.shadow_type();
       Value* bits = out_.CreateAlignedLoad(type, shadow, Align(1));
       access_.source.supply({out_.merge(rest, Constant::getNullValue(type), bits),

@@ -29,46 +29,6 @@ bool may_change_history(const Instruction& instruction) {
   return isa<CallBase>(instruction);
 }
 
-// Whether `user` reports an uninitialised bit in `operand`.
-bool demands(const Instruction& user, const Use& operand) {
-  if (is_hidden(user)) return false;
-  if (isa<LoadInst, StoreInst>(user)) return &operand == &user.getOperandUse(isa<StoreInst>(user) ? 1 : 0);
-  if (const auto* call = dyn_cast<CallBase>(&user)) {
-    return !isa<IntrinsicInst>(call) && call->isArgOperand(&operand) &&
-           !call->isByValArgument(operand.getOperandNo()) &&
-           call->paramHasAttr(operand.getOperandNo(), Attribute::NoUndef);
-  }
-  if (isa<ReturnInst>(user)) return user.getFunction()->hasRetAttribute(Attribute::NoUndef);
-  return isa<SwitchInst, BranchInst, IndirectBrInst>(user);
-}
-
-// Whether an uninitialised bit in an operand always makes one in the result, by the MemorySanitizer pass's rules.
-bool spreads_any_poison(const Instruction& user) {
-  if (user.getType()->isVectorTy()) return false;
-  if (const auto* compare = dyn_cast<ICmpInst>(&user)) {
-    // Other comparisons may be decided by the initialised bits alone. But a pointer is never partly set.
-    return compare->getOperand(0)->getType()->isPointerTy() ||
-           (!compare->isEquality() && !isa<Constant>(compare->getOperand(0)) && !isa<Constant>(compare->getOperand(1)));
-  }
-  return isa<GetElementPtrInst, ZExtInst, SExtInst, PtrToIntInst, IntToPtrInst>(user) ||
-         is_contained({Instruction::Add, Instruction::Sub, Instruction::Xor}, user.getOpcode());
-}
-
-std::optional<DebugLoc> find_certain_report(const LoadInst& load) {
-  constexpr int kReach = 48;
-  SmallPtrSet<const Value*, 8> tainted{&load};
-  int steps = 0;
-  for (const Instruction* user = load.getNextNode(); user != nullptr && steps++ < kReach; user = user->getNextNode()) {
-    for (const Use& operand : user->operands()) {
-      if (!tainted.contains(operand)) continue;
-      if (demands(*user, operand)) return user->getDebugLoc();
-      if (spreads_any_poison(*user)) tainted.insert(user);
-    }
-    if (isa<CallBase>(user) && !isa<IntrinsicInst>(user)) break;
-  }
-  return std::nullopt;
-}
-
 class Planner {
  public:
   Planner(Function& function, u32 checks, const Locals& locals, const Settings& settings)
@@ -156,7 +116,7 @@ class Planner {
       access.flags &= ~kChecksAddress;
     } else {
       access.guard = Guard::kBounds;
-      access.object = object;
+      access.object = cast<Instruction>(Emitter(access.instruction).CreateFreeze(object));
       access.object_size = *size;
     }
   }
@@ -179,8 +139,7 @@ class Planner {
   void use_what_is_known(PlannedAccess& access, Known& known) {
     constexpr usize kMostRemembered = 32;
     if (auto* load = dyn_cast<LoadInst>(access.instruction); load != nullptr && access.uses_shadow) {
-      if (!load->getType()->isVectorTy() && !load->getType()->isAggregateType())
-        access.reported_at = find_certain_report(*load);
+      access.certain_use = find_certain_use(*load);
     }
     if (access.guard != Guard::kHotWord) return;
     const SplitAddress address = SplitAddress::of(access.pointer(), layout_);
@@ -207,8 +166,11 @@ class Planner {
     if (!access.uses_shadow || access.size > kArgumentShadowSize) return;
     if (auto* store = dyn_cast<StoreInst>(&instruction)) {
       access.sink = SinkTap(store->getValueOperand(), store);
-    } else if (!access.reported_at) {
+    } else if (!access.certain_use) {
       access.source = SourceTap(instruction);
+    } else if (Use* judged = access.certain_use->judged; judged != nullptr && !instruction.hasOneUse()) {
+      access.source = SourceTap(instruction);
+      judged->set(&instruction);
     }
   }
 

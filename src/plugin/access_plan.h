@@ -1,6 +1,7 @@
 // Decides, for each load and store, which checks it needs.
 #pragma once
 
+#include "plugin/certain_use.h"
 #include "plugin/locals.h"
 #include "plugin/settings.h"
 #include "plugin/taps.h"
@@ -23,7 +24,8 @@ struct PlannedAccess {
   u64 size;
   u32 flags = 0;  // AccessFlags, for the runtime
   Guard guard = Guard::kNone;
-  WeakTrackingVH object;
+  // Holds the address of the object for kBounds, as an operand that follows the variable wherever it is placed.
+  Instruction* object = nullptr;
   u64 object_size = 0;
   std::optional<u8> offset_in_word;
   // An earlier access whose load of the thread's current word still holds.
@@ -32,9 +34,7 @@ struct PlannedAccess {
 
   bool uses_shadow = true;
   Local private_local;  // if its `shadow` is set
-  // A use that is sure to follow a load, and to report any uninitialised bit of it. The load then makes that
-  // report on its slow path, and its value needs no shadow.
-  std::optional<DebugLoc> reported_at;
+  std::optional<CertainUse> certain_use;
   SourceTap source;
   SinkTap sink;
 };

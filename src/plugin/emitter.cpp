@@ -82,9 +82,12 @@ CallInst* Emitter::call(Entry entry, ArrayRef<Value*> arguments) {
 }
 
 Instruction* Emitter::enter_rare_block(Value* condition) {
+  return enter_block(condition, MDBuilder(getContext()).createBranchWeights(1, 1 << 12));
+}
+
+Instruction* Emitter::enter_block(Value* condition, MDNode* weights) {
   Instruction* rest = here();
-  Instruction* end =
-      SplitBlockAndInsertIfThen(condition, rest, false, MDBuilder(getContext()).createBranchWeights(1, 1 << 12));
+  Instruction* end = SplitBlockAndInsertIfThen(condition, rest, false, weights);
   hide(*end->getParent()->getSinglePredecessor()->getTerminator());
   move_to(end);
   return rest;

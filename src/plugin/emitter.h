@@ -39,8 +39,8 @@ class Emitter : public IRBuilder<ConstantFolder, IRBuilderCallbackInserter> {
   // Pointers and integers are converted to what the entry takes.
   CallInst* call(Entry entry, ArrayRef<Value*> arguments = {});
 
-  // Goes on in a new block that runs only if `condition` holds, which is rare. Returns the instruction that comes
-  // after that block.
+  // Each goes on in a new block that runs only if `condition` holds, and returns the instruction after that block.
+  Instruction* enter_block(Value* condition, MDNode* weights = nullptr);
   Instruction* enter_rare_block(Value* condition);
 
   // After a rare block, before `rest`: `rare` if it ran and `usual` if not. The emitter must still be in the block.

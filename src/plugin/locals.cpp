@@ -2,6 +2,8 @@
 
 #include <llvm/IR/DIBuilder.h>
 
+#include "plugin/deferred_frame.h"
+
 namespace omnisan {
 namespace {
 
@@ -92,6 +94,7 @@ Locals::Locals(Function& function, u32 checks, bool uses_frame, VariableInfo& in
   if (DISubprogram* scope = function.getSubprogram()) {
     start.SetCurrentDebugLocation(DILocation::get(function.getContext(), scope->getScopeLine(), 0, scope));
   }
+  may_defer_frame_ = !function.hasOptNone() && !function.callsFunctionThatReturnsTwice();
   body_start_ = start.CreateIntrinsic(Intrinsic::donothing, {}, {});
   copy_arguments_in_memory();
 
@@ -126,6 +129,7 @@ void Locals::place() {
     Value* frame = build_frame(framed);
     add_blocks(frame);
     for (Instruction* exit : exits_of(function_)) Emitter(exit).call(Entry::leave_frame, {frame});
+    if (may_defer_frame_ && dynamic_.empty()) defer_frame(*cast<Instruction>(frame));
   }
   body_start_->eraseFromParent();
 }
@@ -236,7 +240,10 @@ void Locals::add_scopes(AllocaInst& variable, Value* address, Value* descriptor)
   const bool has_scope = lifetimes_are_clear_ && !starts.empty() && (checks_ & kChecksAddress) != 0;
   if (!lifetimes_are_clear_) starts.clear();
   if (!has_scope) starts.push_back(body_start_);
-  if (!has_scope || ends.empty()) ends = exits_of(function_);
+  if (!has_scope || ends.empty()) {
+    ends = exits_of(function_);
+    may_defer_frame_ = false;
+  }
 
   for (Instruction* start : starts) {
     Emitter out(start);

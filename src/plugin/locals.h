@@ -56,6 +56,7 @@ class Locals {
   VariableInfo& info_;
   Instruction* body_start_ = nullptr;  // the first instruction behind the allocas, which we own
   bool lifetimes_are_clear_ = true;
+  bool may_defer_frame_ = false;
   MapVector<const Value*, Local> locals_;
   SmallVector<AllocaInst*> dynamic_;
 };

@@ -1,7 +1,10 @@
 #include "check/allocation.h"
 
+#include <dlfcn.h>
+#include <link.h>
 #include <sys/mman.h>
 
+#include "check/birth.h"
 #include "check/damage.h"
 #include "check/describe.h"
 #include "check/race.h"
@@ -10,6 +13,8 @@
 #include "report/reporter.h"
 #include "thread/registry.h"
 
+extern "C" __attribute__((weak, visibility("default"))) void _ZSt20__throw_length_errorPKc(const char*);
+
 namespace omnisan {
 namespace {
 
@@ -17,11 +22,34 @@ using State = BlockHeader::State;
 
 OMNISAN_INLINE bool is_small(const Block& block) { return kSmallBlocks.contains(block.begin); }
 
-OMNISAN_INLINE void prepare_contents(const Block& block, const Request& request, bool poisoned, Origin origin) {
+// The C++ library allocates strings and the like for its caller, and hands them to no other thread.
+bool is_cxx_library(uptr pc) {
+  static constinit std::atomic<uptr> begin{0};
+  static constinit std::atomic<uptr> end{0};
+  dl_find_object library;
+  if (end.load(std::memory_order_acquire) == 0 && _ZSt20__throw_length_errorPKc != nullptr &&
+      _dl_find_object(reinterpret_cast<void*>(_ZSt20__throw_length_errorPKc), &library) == 0) {
+    // Linked into the program, it cannot be told from other foreign code there.
+    const bool is_apart = library.dlfo_link_map->l_name[0] != '\0';
+    begin.store(address_of(is_apart ? library.dlfo_map_start : library.dlfo_map_end), std::memory_order_relaxed);
+    end.store(address_of(library.dlfo_map_end), std::memory_order_release);
+  }
+  return pc < end.load(std::memory_order_acquire) && pc >= begin.load(std::memory_order_relaxed);
+}
+
+OMNISAN_INLINE void prepare_contents(const Block& block, Caller caller, const Request& request) {
+  const StackId stack = block.header->allocated_at;
+  const bool poisoned = caller.instrumented && !request.zeroed && options.detect_uninitialized;
+  // Other foreign code may pass its blocks on by means that we do not see.
+  const bool is_callers_own =
+      tracking_races() &&
+      (caller.instrumented ? poisoned || request.zeroed : request.family == Family::kNew && is_cxx_library(caller.pc));
+  const u64 history =
+      is_callers_own ? history_at_birth(reinterpret_cast<u32&>(stack_depot.nodes()[stack].tag), request.size) : 0;
   if (is_small(block)) [[likely]] {
-    make_addressable(block.begin, request.size);
+    make_addressable(block.begin, request.size, history);
     if (poisoned) {
-      make_uninitialized(block.begin, request.size, origin);
+      make_uninitialized(block.begin, request.size, Origin::heap(stack));
     } else {
       if (request.zeroed) std::memset(pointer_to(block.begin), 0, request.size);
       make_initialized(block.begin, request.size);
@@ -30,7 +58,8 @@ OMNISAN_INLINE void prepare_contents(const Block& block, const Request& request,
     // A huge block cannot be both filled and untouched.
     const usize prefix = std::min(request.size, options.max_poisoned_size_mb * kMiB);
     prefer_huge_pages({block.begin, block.begin + prefix});
-    make_uninitialized(block.begin, prefix, origin);
+    if (history != 0) make_addressable(block.begin, prefix, history);
+    make_uninitialized(block.begin, prefix, Origin::heap(stack));
   }
   write_guard_bytes(block);
 }
@@ -133,8 +162,7 @@ uptr allocate(Thread& thread, Caller caller, const Request& request) {
   header.alignment_log =
       request.family != Family::kMalloc && request.alignment != 0 ? std::countr_zero(request.alignment) : 0;
   header.reported = false;
-  const bool poisoned = caller.instrumented && !request.zeroed && options.detect_uninitialized;
-  prepare_contents(*block, request, poisoned, Origin::heap(header.allocated_at));
+  prepare_contents(*block, caller, request);
   header.state.store(State::kLive, std::memory_order_release);
   return block->begin;
 }

@@ -10,11 +10,9 @@
 namespace omnisan {
 
 // The guard bytes are the 8 before the block, which end the slot before it, and the 16 behind it.
-using GuardPair = u64 __attribute__((vector_size(16)));
-
-OMNISAN_INLINE GuardPair pattern_at(uptr address) {
+OMNISAN_INLINE WordPair pattern_at(uptr address) {
   const u64 turned = std::rotr(fill_pattern, static_cast<int>(address % 8 * 8));
-  return GuardPair{turned, turned};
+  return WordPair{turned, turned};
 }
 
 OMNISAN_INLINE void write_guard_bytes(const Block& block) {
@@ -25,11 +23,11 @@ OMNISAN_INLINE void write_guard_bytes(const Block& block) {
 inline void repair_guard_bytes(const Block& block) { *pointer_to<u64>(block.begin - 8) = fill_pattern; }
 
 OMNISAN_INLINE u32 checksum_of(const Block& block) {
-  GuardPair sum = {};
-  GuardPair sum_of_sums = {};  // tells the order of the words
+  WordPair sum = {};
+  WordPair sum_of_sums = {};  // tells the order of the words
   const u8* bytes = pointer_to(block.begin);
   for (usize at = 0; at < block.header->size; at += 16) {
-    sum += load_unaligned<GuardPair>(bytes + at);
+    sum += load_unaligned<WordPair>(bytes + at);
     sum_of_sums += sum;
     asm("" : "+r"(at));  // most blocks are too short to repay unrolling
   }
@@ -41,7 +39,7 @@ void report_damaged_guard(Thread& thread, const Caller* caller, const Block& blo
 void report_damaged_contents(Thread& thread, const Block& block, const char* when);
 
 OMNISAN_INLINE void verify_guard_bytes(Thread& thread, const Caller* caller, const Block& block) {
-  const GuardPair after = load_unaligned<GuardPair>(pointer_to(block.range().end)) ^ pattern_at(block.range().end);
+  const WordPair after = load_unaligned<WordPair>(pointer_to(block.range().end)) ^ pattern_at(block.range().end);
   if ((after[0] | after[1] | (*pointer_to<u64>(block.begin - 8) ^ fill_pattern)) != 0) [[unlikely]] {
     report_damaged_guard(thread, caller, block);
   }

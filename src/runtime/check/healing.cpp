@@ -5,12 +5,6 @@
 namespace omnisan {
 namespace {
 
-// A bit for each byte of `word` that is not zero.
-OMNISAN_INLINE ByteMask nonzero_bytes(u64 word) {
-  constexpr u64 kLow = 0x7f7f7f7f7f7f7f7f;
-  return ((((word & kLow) + kLow) | word) & ~kLow) * 0x02040810204081 >> 56;
-}
-
 // Looks for evidence, but only in pages that are known to be readable.
 class Inspector {
  public:
@@ -90,7 +84,14 @@ void witness(Range range, Origin origin) {
 void forgive_short_writes(uptr address) {
   constexpr usize kBitFieldReach = 64;
   const Range near{address, address + kBitFieldReach};
-  if (!is_program_memory(near) || first_poisoned(near) == near.end) return;
+  if (!is_program_memory(near)) return;
+  // Mostly there is nothing to forgive. A byte is partly set if some bit of its shadow differs from the next.
+  u64 doubtful = load_unaligned<u32>(shadow_of(address)) & 0xffffff;
+  for (usize at = 0; at < kBitFieldReach; at += 8) {
+    const u64 poison = load_unaligned<u64>(shadow_of(address) + at);
+    doubtful |= (poison ^ poison >> 1) & 0x7f7f7f7f7f7f7f7f;
+  }
+  if (doubtful == 0) return;
   // The callee may have freed the memory.
   const uptr end = first_unaddressable(near);
   const Range head{address, std::min(address + kHealingMargin, end)};

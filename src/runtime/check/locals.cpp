@@ -77,7 +77,7 @@ uptr add_block(Thread& thread, Caller caller, uptr frame, usize size, usize alig
   header.state = FrameHeader::State::kLive;
   header.is_block = true;
   header.offset_log = std::countr_zero(offset);
-  start_scope(block + offset, size, origin_of_variable(variable), access_flags);
+  start_scope(block + offset, size, variable, origin_of_variable(variable), access_flags);
   return block + offset;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "abi/entry_points.h"
+#include "check/birth.h"
 #include "heap/frames.h"
 
 namespace omnisan {
@@ -27,13 +28,13 @@ OMNISAN_INLINE void open_frame(const Thread& thread, uptr frame, FrameLayout& la
   slot.variables = frame;
 }
 
-OMNISAN_INLINE void start_scope(uptr address, usize size, Origin origin, u32 access_flags) {
-  make_addressable(address, size);
-  if ((access_flags & kChecksValue) != 0) {
-    make_uninitialized(address, size, origin);
-  } else {
-    make_initialized(address, size);
+OMNISAN_INLINE void start_scope(uptr address, usize size, LocalVariable& variable, Origin origin, u32 access_flags) {
+  if ((access_flags & kChecksValue) == 0) [[unlikely]] {
+    make_addressable(address, size);
+    return make_initialized(address, size);
   }
+  make_addressable(address, size, (access_flags & kChecksRace) != 0 ? history_at_birth(variable.bytes_made, size) : 0);
+  make_uninitialized(address, size, origin);
 }
 
 // Returns the address of the new block's variable.

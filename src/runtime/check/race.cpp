@@ -3,6 +3,7 @@
 #include "check/describe.h"
 #include "check/modules.h"
 #include "check/sync_objects.h"
+#include "heap/heap.h"
 #include "report/reporter.h"
 #include "thread/registry.h"
 
@@ -23,25 +24,13 @@ OMNISAN_INLINE bool install(HotWord& hot, u64 successor, const WordAccess& part,
   return true;
 }
 
-std::optional<Conflict> record_under_lock(Thread& thread, const WordAccess& part) {
-  std::optional<LockedWord> word = LockedWord::lock(part.word);
-  if (!word) return std::nullopt;
-  std::optional<Conflict> conflict;
-  if ((word->hot().unaddressable() & part.bytes) == 0) {
-    const bool overwrites = part.writes && (part.owner & HotWord::kAtomicBit) == 0;
-    if (overwrites && word->has_cell()) end_sync_objects(word->cell(), part.bytes);
-    conflict = word->record(part, thread.clock);
-  }
-  word->unlock();
-  return conflict;
-}
-
 Evidence earlier_access(uptr word, const Conflict& conflict) {
   const ThreadRegistry::Holder holder = thread_registry.holder_of(conflict.record);
   Evidence earlier{
       .role = Role::kEarlierAccess, .thread = holder.id, .writes = conflict.writes, .atomic = conflict.record.atomic()};
   std::optional<Trace::Restored> restored;
-  if (holder.trace != nullptr) restored = holder.trace->restore(conflict.record, word, conflict.bytes, conflict.writes);
+  if (holder.trace != nullptr && !conflict.record.born())
+    restored = holder.trace->restore(conflict.record, word, conflict.bytes, conflict.writes);
   if (restored) {
     earlier.range = restored->range;
     earlier.stack = std::move(restored->stack);
@@ -50,7 +39,12 @@ Evidence earlier_access(uptr word, const Conflict& conflict) {
   }
   const ByteMask bytes = conflict.writes ? conflict.record.written() : conflict.record.touched();
   earlier.range = {word + std::countr_zero(bytes), word + std::bit_width(bytes)};
-  if (const uptr pc = code_address_from_low_half(conflict.site)) earlier.stack.push_back(pc);
+  if (conflict.record.born()) {
+    earlier.name = "the initialisation of new memory";
+    if (const std::optional<Block> block = block_at(word)) earlier.stack = frames_of(block->header->allocated_at);
+  } else if (const uptr pc = code_address_from_low_half(conflict.site)) {
+    earlier.stack.push_back(pc);
+  }
   earlier.incomplete = true;
   return earlier;
 }
@@ -70,6 +64,19 @@ void add_lock_stacks(Finding& finding) {
 }
 
 }  // namespace
+
+std::optional<Conflict> record_under_lock(Thread& thread, const WordAccess& part) {
+  std::optional<LockedWord> word = LockedWord::lock(part.word);
+  if (!word) return std::nullopt;
+  std::optional<Conflict> conflict;
+  if ((word->hot().unaddressable() & part.bytes) == 0) {
+    const bool overwrites = part.writes && (part.owner & HotWord::kAtomicBit) == 0;
+    if (overwrites && word->has_cell()) end_sync_objects(word->cell(), part.bytes);
+    conflict = word->record(part, thread.clock);
+  }
+  word->unlock();
+  return conflict;
+}
 
 void check_race(Thread& thread, const Access& access) {
   const bool is_range = access.range.size() > 32;
@@ -92,6 +99,9 @@ void check_race(Thread& thread, const Access& access) {
 void check_race_with_free(Thread& thread, const Access& access) {
   for (uptr word = access.range.begin; word < access.range.end; word += 8) {
     const HotWord hot = load_hot(word);
+    if ((hot.bits ^ thread.owner) >> HotWord::kSlotShift == 0 &&
+        (hot.bits & (HotWord::kColdBits | HotWord::kLockedBit)) == 0)
+      continue;
     if (!hot.locked() && (!hot.has_history() || (hot.cold() <= Cold::kAllOrdered && thread.clock.has_seen(hot))))
       continue;
     std::optional<LockedWord> locked = LockedWord::lock(word);
@@ -118,6 +128,11 @@ void report_race(Thread& thread, const Access& access, uptr word, const Conflict
   Finding finding{.kind = Kind::kDataRace, .address = word + std::countr_zero(conflict.bytes)};
   finding.add(access.evidence(thread)).locks = thread.trace.held_locks();
   finding.add(earlier_access(word, conflict));
+  if (conflict.record.born()) {
+    finding.add({.role = Role::kRemark,
+                 .name = "That write came after this allocation or declaration. exact_first_writes=1 in "
+                         "OMNISAN_OPTIONS shows its line."});
+  }
   finding.subject = hash_mix(finding.address, describe_address(finding).subject);
   add_lock_stacks(finding);
   submit(finding);

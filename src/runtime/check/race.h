@@ -9,6 +9,9 @@ namespace omnisan {
 // Checks and records an access to addressable memory.
 void check_race(Thread& thread, const Access& access);
 
+// The general way to check and record an access that has been traced.
+std::optional<Conflict> record_under_lock(Thread& thread, const WordAccess& part);
+
 // Checks a free, as a write to the whole block, and records nothing.
 void check_race_with_free(Thread& thread, const Access& access);
 

@@ -37,6 +37,7 @@ class Update {
     if (((record.bits ^ access_.owner) & kIdentityBits) == 0) {
       if (record.written() != 0 || !access_.writes) site = record_site;
       newest.bits &= ~(HotWord::byte_bits(record.touched(), false) | record.written());
+      newest.bits |= record.bits & HotWord::kBornBit;
       return 0;
     }
     if (clock_.has_seen(record)) {
@@ -65,9 +66,9 @@ class Update {
 
 std::optional<Conflict> LockedWord::record(const WordAccess& access, const VectorClock& clock) {
   Update update(hot_, access, clock);
-  const HotWord previous{hot_.bits & ~HotWord::kColdBits};
-  const u32 previous_site = *site_of(word_);
-  u64 displaced = hot_.has_history() ? update.pass(previous, previous_site) : 0;
+  const HotWord previous = as_written_so_far({hot_.bits & ~HotWord::kColdBits}, word_);
+  const u32 previous_site = previous.born() ? 0 : *site_of(word_);
+  u64 displaced = hot_.has_history() && previous.touched() != 0 ? update.pass(previous, previous_site) : 0;
 
   if (displaced != 0 || has_cell() || cell_ != nullptr) {
     ColdCell* before = nullptr;
@@ -112,7 +113,7 @@ std::optional<Conflict> LockedWord::check(const WordAccess& access, const Vector
     const ByteMask contested = record.has_history() && !clock.has_seen(record) ? contested_bytes(record, access) : 0;
     return contested != 0 ? std::optional(conflict_with(record, site, contested)) : std::nullopt;
   };
-  std::optional<Conflict> conflict = against(hot_, *site_of(word_));
+  std::optional<Conflict> conflict = against(as_written_so_far(hot_, word_), hot_.born() ? 0 : *site_of(word_));
   for (const ColdCell* at = has_cell() ? &cell() : nullptr; at != nullptr && !conflict;) {
     for (int index = 0; index < ColdCell::kRecords && !conflict; ++index) {
       conflict = against({at->records[index]}, at->sites[index]);

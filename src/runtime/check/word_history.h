@@ -7,6 +7,7 @@
 
 #include <optional>
 
+#include "check/birth.h"
 #include "shadow/cold_cells.h"
 #include "thread/vector_clock.h"
 
@@ -44,7 +45,7 @@ OMNISAN_INLINE u64 simple_successor(HotWord hot, const WordAccess& access) {
   if (difference >> HotWord::kSlotShift != 0 || (hot.bits & (HotWord::kLockedBit | HotWord::kAtomicBit)) != 0) return 0;
   if (hot.cold() > (access.writes ? Cold::kAllOrdered : Cold::kWritesOrdered)) return 0;
   if (difference >> HotWord::kEpochShift == 0) return hot.bits & ~access.byte_bits();
-  const bool supersedes = (started & ~hot.bits & HotWord::kUntouched) == 0;
+  const bool supersedes = (started & ~as_written_so_far(hot, access.word).bits & HotWord::kUntouched) == 0;
   return supersedes ? started | (hot.bits & HotWord::kColdBits) : 0;
 }
 

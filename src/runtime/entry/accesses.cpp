@@ -17,17 +17,6 @@ OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE u32 check_fully(uptr address, usize siz
   return 0;
 }
 
-template <usize kSize>
-OMNISAN_INLINE bool is_poisoned(uptr address) {
-  if constexpr (kSize == 16) {
-    return is_poisoned<8>(address) || is_poisoned<8>(address + 8);
-  } else {
-    u64 shadow = 0;
-    __builtin_memcpy(&shadow, shadow_of(address), kSize);
-    return shadow != 0;
-  }
-}
-
 OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE u32 heal_loaded(uptr address, usize size) {
   return heal_and_find_origin({address, address + size}).id;
 }
@@ -37,41 +26,71 @@ OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE void trace_slowly(Thread& thread, uptr 
   thread.trace_access(Caller::compiled(pc), {address, address + size}, writes, false);
 }
 
-// Deals with an access within one word, unless it is unaddressable or needs the word's lock.
+OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE void record_slowly(Thread& thread, uptr address, usize size, bool writes,
+                                                            uptr pc) {
+  const Access access{Caller::compiled(pc), {address, address + size}, kAllChecks | (writes ? kWrites : 0)};
+  const uptr word = round_down(address, 8);
+  if (const std::optional<Conflict> conflict = record_under_lock(thread, part_in_word(thread, access, word))) {
+    report_race(thread, access, word, *conflict);
+  }
+}
+
+// The steps below call each other last, so that each saves only the registers that it needs itself.
+
 template <usize kSize, bool kIsWrite>
-OMNISAN_INLINE bool check_simply(uptr address, uptr pc) {
+OMNISAN_INLINE u32 finish(uptr address) {
+  return !kIsWrite && is_poisoned({address, address + kSize}) ? heal_loaded(address, kSize) : 0;
+}
+
+// Records an access within one word, unless that needs the word's lock.
+template <usize kSize, bool kIsWrite>
+OMNISAN_INLINE bool record_simply(uptr address, uptr pc) {
   const WordAccess access{round_down(address, 8), byte_mask(address % 8, kSize), kIsWrite,
                           __omnisan_thread.current_word, static_cast<u32>(pc)};
   HotWord hot = load_hot(address);
-  if (access.is_in(hot)) return true;
   if (access.owner == 0 || (hot.unaddressable() & access.bytes) != 0) return false;
   const u64 successor = simple_successor(hot, access);
-  if (successor == 0) return !kIsWrite && is_in_cold_cells(hot, access);
+  if (successor == 0 && !kIsWrite && is_in_cold_cells(hot, access)) return true;
 
   Thread* thread = known_thread();
   if (thread == nullptr || is_busy(*thread) || !try_enter(*thread)) [[unlikely]]
     return false;
   // A signal handler may have moved the epoch on since the current word was read.
-  bool installed = false;
+  bool recorded = false;
   if (thread->owner == access.owner) [[likely]] {
     if (!thread->has_traced(top_slot() - 1) || !thread->trace.try_add_access(pc, address, kSize, kIsWrite)) {
       trace_slowly(*thread, address, kSize, kIsWrite, pc);
     }
     const bool new_site = takes_site(hot, access);
-    installed = replace_hot(address, hot, successor);
-    if (installed && new_site) *site_of(address) = access.site;
+    if (successor != 0 && replace_hot(address, hot, successor)) {
+      if (new_site) *site_of(address) = access.site;
+    } else {
+      record_slowly(*thread, address, kSize, kIsWrite, pc);
+    }
+    recorded = true;
   }
   leave(*thread);
-  return installed;
+  return recorded;
 }
 
 template <usize kSize, bool kIsWrite>
-OMNISAN_INLINE u32 check(uptr address, uptr pc) {
-  const bool within_word = kSize <= 8 && address % 8 + kSize <= 8;
-  if (!within_word || !check_simply<std::min<usize>(kSize, 8), kIsWrite>(address, pc)) {
-    return check_fully(address, kSize, kAllChecks | (kIsWrite ? kWrites : 0), pc);
+OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE u32 record(uptr address, uptr pc) {
+  if constexpr (kSize <= 8) {
+    if (address % 8 + kSize <= 8 && record_simply<kSize, kIsWrite>(address, pc))
+      return finish<kSize, kIsWrite>(address);
   }
-  return !kIsWrite && is_poisoned<kSize>(address) ? heal_loaded(address, kSize) : 0;
+  return check_fully(address, kSize, kAllChecks | (kIsWrite ? kWrites : 0), pc);
+}
+
+// Compiled code could not tell which bytes of a word were meant, or it found a poisoned value.
+template <usize kSize, bool kIsWrite>
+OMNISAN_INLINE u32 check(uptr address, uptr pc) {
+  const u64 current = __omnisan_thread.current_word;
+  const bool passes =
+      kSize <= 8 && address % 8 + kSize <= 8
+          ? ((*hot_of(address) ^ current) & HotWord::must_match(byte_mask(address % 8, kSize % 16), kIsWrite)) == 0
+          : passes_unseen({address, address + kSize}, kIsWrite, current);
+  return passes ? finish<kSize, kIsWrite>(address) : record<kSize, kIsWrite>(address, pc);
 }
 
 }  // namespace

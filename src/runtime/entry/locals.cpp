@@ -58,7 +58,7 @@ OMNISAN_RARE void __omnisan_start_scope(uptr address, LocalVariable* variable, u
   u32 origin = __atomic_load_n(&variable->origin, __ATOMIC_ACQUIRE);
   if (origin == 0) [[unlikely]]
     origin = __omnisan_variable_origin(variable);
-  start_scope(address, variable->size, {origin}, access_flags);
+  start_scope(address, variable->size, *variable, {origin}, access_flags);
 }
 
 OMNISAN_RARE void __omnisan_end_scope(uptr address, usize size) { make_unaddressable(address, size); }

@@ -18,8 +18,16 @@ namespace {
 // may later overwrite unseen.
 OMNISAN_INLINE u32 checks_for(Caller caller) { return caller.instrumented ? kAllChecks : kChecksAddress; }
 
-void copy(Caller caller, const char* function, bool may_overlap, uptr to, uptr from, usize size, u32 flags) {
-  if (size == 0) return;
+// Whether the hot words let an access pass. Foreign code leaves no history, so any history will do for it.
+OMNISAN_INLINE bool is_plainly_fine(Range range, bool writes, u32 flags) {
+  if (!is_program_memory(range)) return false;
+  return (flags & kChecksRace) != 0    ? passes_unseen(range, writes, __omnisan_thread.current_word)
+         : !writes || tracking_races() ? first_unaddressable(range) == range.end
+                                       : passes_unseen(range, true, 0);
+}
+
+OMNISAN_NOINLINE void copy_slowly(Caller caller, const char* function, bool may_overlap, uptr to, uptr from, usize size,
+                                  u32 flags) {
   const Access read{caller, {from, from + size}, flags, false, function};
   const Access write{caller, {to, to + size}, flags | kWrites, false, function};
   bool poisoned = false;
@@ -41,10 +49,23 @@ void copy(Caller caller, const char* function, bool may_overlap, uptr to, uptr f
   if (is_program_memory(write.range)) clear_shadow(write.range);
 }
 
+OMNISAN_INLINE void copy(Caller caller, const char* function, bool may_overlap, uptr to, uptr from, usize size,
+                         u32 flags) {
+  if (size == 0) return;
+  const Range source{from, from + size};
+  const Range target{to, to + size};
+  if (!is_plainly_fine(source, false, flags) || !is_plainly_fine(target, true, flags) ||
+      (!may_overlap && source.overlaps(target)) || ((flags & kChecksValue) != 0 && is_poisoned(source))) {
+    return copy_slowly(caller, function, may_overlap, to, from, size, flags);
+  }
+  real_memmove(pointer_to(to), pointer_to(from), size);
+  if (is_poisoned(target)) real_memset(shadow_of(to), 0, size);
+}
+
 void fill(Caller caller, uptr to, int byte, usize size, u32 flags) {
   if (size == 0) return;
   const Access write{caller, {to, to + size}, flags | kWrites, false, "memset"};
-  in_runtime([&](Thread& thread) { check_access(thread, write); });
+  if (!is_plainly_fine(write.range, true, flags)) in_runtime([&](Thread& thread) { check_access(thread, write); });
   real_memset(pointer_to(to), byte, size);
   if (is_program_memory(write.range)) clear_shadow(write.range);
 }

@@ -272,7 +272,7 @@ void write_report(Writer& out, const Finding& finding) {
     write_heading(heading, finding, piece);
     out << colors.heading << Printable{heading.view()} << (piece.stack.empty() ? "" : ":") << colors.plain << '\n';
     write_stack(out, piece.stack);
-    if (piece.incomplete) {
+    if (piece.incomplete && piece.name == nullptr) {
       out << "    (The callers and locks have left the thread's trace. A larger history_size in OMNISAN_OPTIONS "
              "brings them back.)\n";
     }

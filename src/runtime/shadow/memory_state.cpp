@@ -31,7 +31,7 @@ usize first_nonzero(const u8* bytes, usize size) {
 void clear_shadow(Range range) {
   // Skipping what is clear keeps the shadow of memory that was never poisoned from being allocated.
   const uptr first = first_poisoned(range);
-  std::memset(shadow_of(first), 0, range.end - first);
+  if (first != range.end) std::memset(shadow_of(first), 0, range.end - first);
 }
 
 void set_addressable(Range range, bool addressable) {

@@ -13,22 +13,24 @@ namespace omnisan {
 // The bytes of fresh memory, by address modulo 8.
 inline constinit u64 fill_pattern = kDefaultFillPattern;
 
+using WordPair = u64 __attribute__((vector_size(16)));
+
 // Writes `value` over `size` bytes, rounded up to a multiple of 16.
 OMNISAN_INLINE void fill_pairs(void* to, usize size, u64 value) {
-  using Pair = u64 __attribute__((vector_size(16)));
   auto* at = static_cast<u8*>(to);
   for (usize done = 0; done < size; done += 16) {
-    store_unaligned(at + done, Pair{value, value});
+    store_unaligned(at + done, WordPair{value, value});
     asm("" : "+r"(done));  // sizes are mostly small: a call of memset, or an unrolled loop, would be slower
   }
 }
 
 // The next four take an object that starts at a multiple of 16 and has at least 16 bytes of gap behind it.
 
-OMNISAN_INLINE void make_addressable(uptr begin, usize size) {
-  fill_pairs(hot_of(begin), round_down(size, 16), HotWord::kFresh);
-  if (size % 16 >= 8) *hot_of(begin + size - 8 - size % 8) = HotWord::kFresh;
-  if (size % 8 != 0) *hot_of(begin + size) = HotWord::fresh(byte_mask(0, size % 8));
+// `history` is zero, or an owner with the born bit.
+OMNISAN_INLINE void make_addressable(uptr begin, usize size, u64 history = HotWord::kFresh) {
+  fill_pairs(hot_of(begin), round_down(size, 16), history);
+  if (size % 16 >= 8) *hot_of(begin + size - 8 - size % 8) = history;
+  if (size % 8 != 0) *hot_of(begin + size) = history | HotWord::fresh(byte_mask(0, size % 8));
 }
 
 OMNISAN_INLINE void make_unaddressable(uptr begin, usize size) {
@@ -36,9 +38,16 @@ OMNISAN_INLINE void make_unaddressable(uptr begin, usize size) {
 }
 
 OMNISAN_INLINE void make_uninitialized(uptr begin, usize size, Origin origin) {
-  fill_pairs(pointer_to(begin), size, fill_pattern);
-  fill_pairs(shadow_of(begin), size, ~u64{0});
-  fill_pairs(origin_of(begin), size, origin.id * u64{0x100000001});
+  const WordPair pattern{fill_pattern, fill_pattern};
+  const WordPair origins{origin.id * u64{0x100000001}, origin.id * u64{0x100000001}};
+  u8* const shadow = shadow_of(begin);
+  u8* const origin_plane = pointer_to(origin_address(begin));
+  for (usize done = 0; done < size; done += 16) {
+    store_unaligned(pointer_to(begin + done), pattern);
+    store_unaligned(shadow + done, ~WordPair{});
+    store_unaligned(origin_plane + done, origins);
+    asm("" : "+r"(done));
+  }
 }
 
 OMNISAN_INLINE void make_initialized(uptr begin, usize size) { fill_pairs(shadow_of(begin), size, 0); }
@@ -50,11 +59,39 @@ void clear_shadow(Range range);
 // Makes bytes addressable or not. Words that it touches lose their history.
 void set_addressable(Range range, bool addressable);
 
+// The inline check, for a range of program memory that is not empty: whether the access is allowed and adds nothing
+// to the history.
+OMNISAN_INLINE bool passes_unseen(Range range, bool writes, u64 current_word) {
+  const u64* hot = hot_of(range.begin);
+  const u64* const last = hot_of(range.end - 1);
+  ByteMask bytes = 0xff << range.begin % 8;
+  for (; hot != last; ++hot) {
+    if (((*hot ^ current_word) & HotWord::must_match(bytes, writes)) != 0) return false;
+    bytes = 0xff;
+  }
+  return ((*hot ^ current_word) & HotWord::must_match(bytes & 0xff >> (-range.end % 8), writes)) == 0;
+}
+
 // The first unaddressable byte, or `range.end`.
 uptr first_unaddressable(Range range);
 
 // The first byte with an uninitialised bit, or `range.end`.
 uptr first_poisoned(Range range);
+
+// The same question, answered inline for a few bytes.
+OMNISAN_INLINE bool is_poisoned(Range range) {
+  const u8* shadow = shadow_of(range.begin);
+  const usize size = range.size();
+  if (size > 16) return first_poisoned(range) != range.end;
+  if (size >= 8) return (load_unaligned<u64>(shadow) | load_unaligned<u64>(shadow + size - 8)) != 0;
+  return (load_unaligned<u64>(shadow) & ~(~u64{0} << 8 * size)) != 0;
+}
+
+// A bit for each byte of `word` that is not zero.
+constexpr ByteMask nonzero_bytes(u64 word) {
+  constexpr u64 kLow = 0x7f7f7f7f7f7f7f7f;
+  return ((((word & kLow) + kLow) | word) & ~kLow) * 0x02040810204081 >> 56;
+}
 
 // Makes whole words as a new mapping is: addressable, initialised and without history. Gives back what it can.
 void reset_memory(Range range);
