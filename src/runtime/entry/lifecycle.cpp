@@ -14,14 +14,10 @@
 #include "entry/process.h"
 #include "entry/signals.h"
 #include "entry/threads.h"
-#include "report/log.h"
 #include "report/reporter.h"
+#include "report/startup.h"
 #include "shadow/memory_state.h"
 #include "thread/registry.h"
-
-// Options that the program sets for itself, before OMNISAN_OPTIONS. It must not be instrumented, which the plugin
-// sees to.
-extern "C" __attribute__((weak, visibility("default"))) const char* __omnisan_default_options();
 
 extern "C" int __cxa_at_quick_exit(void (*)(void*), void*);
 
@@ -30,24 +26,10 @@ namespace {
 
 constinit std::atomic<bool> started{false};
 
-void read_options() {
-  Text problems;
-  if (__omnisan_default_options != nullptr) options.parse(__omnisan_default_options(), problems);
-  if (const char* text = initial_variable("OMNISAN_OPTIONS")) options.parse(text, problems);
-  // On standard error, since the mistake may be in log_path.
-  if (!problems.view().empty()) warn(problems.view());
-  if (options.help) {
-    Text help;
-    options.describe(help);
-    write_log(help.view());
-  }
-  start_log();
-}
-
 // Neither allocates nor needs the C library to have started, since its first malloc may be what brings us here.
 void start_runtime() {
   claim_address_space();
-  read_options();
+  start_reports(&initial_variable);
   fill_pattern = std::rotl(kDefaultFillPattern, static_cast<int>(8 * options.fill_pattern));
   start_depots(
       {static_cast<u32>(options.origin_history_size), static_cast<u32>(options.origin_history_per_stack_limit)});
@@ -86,6 +68,7 @@ void check_at_exit() {
 // on to flush its streams.
 void at_exit(int status, void* /*unused*/) {
   check_at_exit();
+  finish_reports();
   if (exit_status_for(status) != status) std::exit(exit_status_for(status));
 }
 
