@@ -22,7 +22,8 @@ bool insertion_sort(T* items, usize count, Less& less, usize budget) {
     usize hole = next;
     do {
       items[hole] = std::move(items[hole - 1]);
-    } while (--hole > 0 && less(item, items[hole - 1]));
+      --hole;
+    } while (hole > 0 && less(item, items[hole - 1]));
     items[hole] = std::move(item);
     moves += next - hole;
   }

@@ -47,7 +47,7 @@ OMNISAN_NOINLINE bool run_demangler(const char* name, Writer& text) {
 // Templates close with ">>", as LLVM's tools print them, where libiberty has "> >".
 void respell(std::string_view text, Writer& out) {
   for (usize at = text.find("> >"); at != std::string_view::npos; at = text.find("> >")) {
-    const std::string_view head(text.data(), at + 1);
+    const std::string_view head(text.begin(), text.begin() + at + 1);
     out << head << (head.ends_with("operator>") ? " " : "");
     text.remove_prefix(at + 2);
   }
@@ -59,7 +59,7 @@ void respell(std::string_view text, Writer& out) {
 bool demangle(std::string_view name, Writer& out) {
   out.clear();
   // After the name may come the optimizer's mark on a copy, as in ".cold", or a symbol version.
-  const std::string_view stem(name.data(), std::min(name.find_first_of(".@"), name.size()));
+  const std::string_view stem(name.begin(), name.begin() + std::min(name.find_first_of(".@"), name.size()));
   if (!is_mangled(stem) || stem.size() > kLongestName) return false;
   name.remove_prefix(stem.size());
 

@@ -53,15 +53,16 @@ std::optional<GlobalVariable> Symbolizer::find_data(Binary& binary, u64 address)
 
 std::string_view Symbolizer::readable_name(std::string_view name, const dwarf::Entry& function) {
   if (!options_.demangle || !is_mangled(name)) return name;
-  KnownName*& bucket = known_names_[hash_mix(address_of(name.data())) % std::size(known_names_)];
+  const uptr place = address_of(&name.front());
+  KnownName*& bucket = known_names_[hash_mix(place) % std::size(known_names_)];
   for (const KnownName* known = bucket; known != nullptr; known = known->next) {
-    if (known->mangled == name.data()) return known->readable;
+    if (known->mangled == place) return known->readable;
   }
   FixedText<kLongestDemangledName> text;
   if (!demangle(name, text)) write_qualified_name(function, text);
   const std::string_view readable = arena_.copy(text.view());
   if (readable.empty()) return name;
-  if (auto* known = arena_.make<KnownName>(name.data(), readable, bucket)) bucket = known;
+  if (auto* known = arena_.make<KnownName>(place, readable, bucket)) bucket = known;
   return readable;
 }
 

@@ -35,7 +35,7 @@ class Symbolizer {
  private:
   // Demangling takes longer than all the rest of a frame, so each name is kept, by where its mangled form lies.
   struct KnownName {
-    const char* mangled;
+    uptr mangled;
     std::string_view readable;
     KnownName* next;
   };

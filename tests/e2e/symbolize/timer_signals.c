@@ -1,8 +1,9 @@
 // The first calls come from timer signals in several threads at once, which interrupt malloc, the loader and, later,
 // the symbolizer itself.
 //
-// RUN: %native_cc -O1 -g -D_GNU_SOURCE %s -o %t %library
+// RUN: %native_cc -O1 -g %s -o %t %library
 // RUN: timeout 120 %t
+#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <omnisan/symbolize.h>
 #include <pthread.h>

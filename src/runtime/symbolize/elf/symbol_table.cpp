@@ -44,8 +44,8 @@ std::optional<Symbol> SymbolTable::find(u64 address) const {
                                             [&](const Place& place) { return place.address <= address; });
   if (after == places_.begin()) return std::nullopt;
   const Place* best = after - 1;
-  for (const Place* alias = best; alias != places_.begin() && (--alias)->address == best->address;) {
-    if (symbol_at(*alias).st_size > symbol_at(*best).st_size) best = alias;
+  for (const Place* alias = best; alias != places_.begin() && alias[-1].address == best->address; --alias) {
+    if (symbol_at(alias[-1]).st_size > symbol_at(*best).st_size) best = alias - 1;
   }
 
   const Elf64_Sym symbol = symbol_at(*best);

@@ -13,7 +13,9 @@ inline constexpr usize kLongestPath = 4096;
 using Path = FixedText<kLongestPath>;
 
 // With its final slash; empty for a bare name.
-inline std::string_view directory_of(std::string_view path) { return {path.data(), path.rfind('/') + 1}; }
+inline std::string_view directory_of(std::string_view path) {
+  return {path.begin(), path.begin() + (path.rfind('/') + 1)};
+}
 
 inline std::string_view name_of(std::string_view path) {
   path.remove_prefix(directory_of(path).size());

@@ -26,7 +26,8 @@ class RangeIndex {
     const T* best = nullptr;
     const Item* item = std::partition_point(items_.begin(), items_.end(),
                                             [&](const Item& candidate) { return candidate.range.begin <= address; });
-    while (item != items_.begin() && (--item)->reach > address) {
+    while (item != items_.begin() && item[-1].reach > address) {
+      --item;
       if (item->range.contains(address) && (best == nullptr || precedes(item->value, *best))) best = &item->value;
     }
     return best;
