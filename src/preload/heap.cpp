@@ -1,16 +1,7 @@
 // malloc and its kin.
 #include "preload/heap.h"
 
-#include "preload/unwinder.h"
-
 namespace omnisan::preload {
-
-OMNISAN_NOINLINE void* record(void* block, usize size, const void* frame) {
-  if (block == nullptr) return nullptr;
-  glibc::note_memory_of(block);
-  process.tracker.allocated(address_of(block), size, Unwinder(frame));
-  return block;
-}
 
 OMNISAN_EXPORT void* malloc(usize size) noexcept {
   return allocate(size, [=] { return next.malloc(size); });
@@ -37,6 +28,7 @@ OMNISAN_EXPORT void* pvalloc(usize size) noexcept {
 }
 
 OMNISAN_EXPORT int posix_memalign(void** result, usize alignment, usize size) noexcept {
+  if (!tracker().active()) return next.posix_memalign(result, alignment, size);
   int error = 0;
   allocate(size, [&] { return (error = next.posix_memalign(result, alignment, size)) == 0 ? *result : nullptr; });
   return error;
@@ -60,8 +52,7 @@ OMNISAN_EXPORT void* realloc(void* old, usize size) noexcept {
 }
 
 OMNISAN_EXPORT void free(void* block) noexcept {
-  if (process.loader.contains(OMNISAN_RETURN_ADDRESS()) && block != nullptr) [[unlikely]]
-    process.tracker.loader_freed(block);
+  process.tracker.freed_by(OMNISAN_RETURN_ADDRESS(), block);
   release(block);
 }
 

@@ -52,8 +52,12 @@ OMNISAN_INLINE void* call_allocator(Call call) {
   return block;
 }
 
-// It reads its caller's frame, which a tail call would have left.
-[[clang::not_tail_called]] void* record(void* block, usize size, const void* frame);
+OMNISAN_INLINE void* record(void* block, usize size, const void* frame) {
+  if (block == nullptr) return nullptr;
+  glibc::note_memory_of(block);
+  process.tracker.allocated(address_of(block), size, frame);
+  return block;
+}
 
 // Inlined, so that the frame is the entry point's.
 template <typename Call>

@@ -7,11 +7,8 @@
 #include <cerrno>
 #include <cstdlib>
 
-#include "preload/unwinder.h"
 #include "track/directory.h"
 #include "track/public_calls.h"
-
-extern "C" void* __tls_get_addr(void*);
 
 namespace omnisan::preload {
 
@@ -24,8 +21,7 @@ using track::LoadedModule;
 using Handler = void (*)();
 
 struct Host {
-  static track::Tracker& tracker() { return preload::tracker(); }
-  static Unwinder stack_above(const void* frame) { return Unwinder(frame); }
+  track::Tracker* operator->() const { return &tracker(); }
 };
 
 // What `name` means to the program, or in the modules after this one, always lies in a module.
@@ -43,13 +39,31 @@ bool executable_defines_malloc(Range own) {
          static_cast<const Elf64_Sym*>(symbol)->st_shndx != SHN_UNDEF;
 }
 
+}  // namespace
+
+extern "C" {
+__attribute__((visibility("default"))) constinit omnisan_tracker_v1 __omnisan_tracker_v1 =
+    track::PublicCalls<Host>::kTable;
+}
+
+namespace {
+
+// An instrumented program's runtime has a tracker of its own, which OMNISAN_TRACK starts too. Every call must reach
+// that runtime as if this library were not there.
+bool stand_aside_for_sanitizer() {
+  const auto* calls = static_cast<const omnisan_tracker_v1*>(dlsym(RTLD_NEXT, "__omnisan_tracker_v1"));
+  if (calls == nullptr) return false;
+  __omnisan_tracker_v1 = *calls;
+  find_next_operators();
+  return true;
+}
+
 void start_tracker(track::Mode mode) {
   const Range own = LoadedModule::at(address_of(&process))->range();
   process.heap_is_seen = !executable_defines_malloc(own);
   const LoadedModule allocator = module_defining(process.heap_is_seen ? RTLD_NEXT : RTLD_DEFAULT, "malloc");
   process.allocator = allocator.range();
   process.allocator_is_glibc = process.allocator.contains(address_of(&gnu_get_libc_version));
-  process.loader = LoadedModule::at(address_of(&__tls_get_addr))->range();
   find_next_operators();
 
   track::Path path;
@@ -80,7 +94,9 @@ void start_process() {
   if (environ == nullptr || process.started.exchange(true)) return;
   const int saved_errno = errno;
   const char* mode = std::getenv("OMNISAN_TRACK");
-  start_tracker(mode != nullptr && std::string_view(mode) == "detail" ? track::Mode::kDetail : track::Mode::kSummary);
+  const bool detail = mode != nullptr && std::string_view(mode) == "detail";
+  track::choose_directory(std::getenv(track::kDirectoryVariable));
+  if (!stand_aside_for_sanitizer()) start_tracker(detail ? track::Mode::kDetail : track::Mode::kSummary);
   errno = saved_errno;
 }
 
@@ -95,13 +111,11 @@ OMNISAN_EXPORT int __register_atfork(Handler before, Handler in_parent, Handler 
 OMNISAN_EXPORT int dlclose(void* handle) noexcept {
   track::Tracker& started = tracker();
   const int result = next.dlclose(handle);
-  if (!process.heap_is_seen) started.loader_freed(nullptr);
+  if (!process.heap_is_seen) started.forget_module(nullptr);
   return result;
 }
 
 OMNISAN_EXPORT void _exit(int status) { exit_at_once(status); }
 OMNISAN_EXPORT void _Exit(int status) noexcept { exit_at_once(status); }
-
-OMNISAN_EXPORT constinit const omnisan_tracker_v1 __omnisan_tracker_v1 = track::PublicCalls<Host>::kTable;
 
 }  // namespace omnisan::preload

@@ -17,11 +17,11 @@ extern "C" int __register_atfork(void (*before)(), void (*in_parent)(), void (*i
 namespace omnisan::preload {
 
 // The C functions that ours hide.
-#define OMNISAN_HIDDEN_FUNCTIONS(X)                                                                                    \
-  X(malloc)                                                                                                            \
-  X(free)                                                                                                              \
-  X(calloc) X(realloc) X(memalign) X(aligned_alloc) X(posix_memalign) X(valloc) X(pvalloc) X(mmap) X(munmap) X(mremap) \
-      X(pthread_create) X(__register_atfork) X(dlclose) X(_exit)
+// clang-format off
+#define OMNISAN_HIDDEN_FUNCTIONS(X)                                                                           \
+  X(malloc) X(free) X(calloc) X(realloc) X(memalign) X(aligned_alloc) X(posix_memalign) X(valloc) X(pvalloc)  \
+  X(mmap) X(munmap) X(mremap) X(pthread_create) X(__register_atfork) X(dlclose) X(_exit)
+// clang-format on
 
 // All are looked up at the start: a later lookup would take the loader's lock and replace the program's dlerror.
 struct HiddenFunctions {
@@ -34,9 +34,8 @@ extern HiddenFunctions next;
 struct Process {
   std::atomic<bool> started{false};
   bool allocator_is_glibc = false;
-  bool heap_is_seen = false;
-  Range allocator;  // the module that supplies malloc
-  Range loader;
+  bool heap_is_seen = false;  // false if the executable or the sanitizer has malloc to itself
+  Range allocator;            // the module that supplies malloc
   track::Tracker tracker;
 };
 

@@ -15,12 +15,11 @@ struct Start {
   usize stack_size;  // with its guard
 };
 
-constinit thread_local Range own_stack;
 constinit pthread_once_t key_once = PTHREAD_ONCE_INIT;
 constinit pthread_key_t exit_key;
 
 void make_exit_key() {
-  pthread_key_create(&exit_key, [](void*) { process.tracker.mapped({own_stack, 0, RegionKind::kIdleStack}); });
+  pthread_key_create(&exit_key, [](void*) { process.tracker.stack_ended(pthread_self()); });
 }
 
 // pthread_getattr_np would allocate, and so give an arena to a thread that needs none. glibc puts a thread's
@@ -29,9 +28,8 @@ void* run_thread(void* page) {
   const Start start = *static_cast<Start*>(page);
   unmap_pages(page, kPageSize);
   const uptr top = round_up(pthread_self() + 1, kPageSize);
-  own_stack = {top - start.stack_size, top};
-  process.tracker.mapped({own_stack, 0, RegionKind::kStack});
-  pthread_setspecific(exit_key, &own_stack);
+  process.tracker.mapped({{top - start.stack_size, top}, 0, RegionKind::kStack});
+  pthread_setspecific(exit_key, &exit_key);
   [[clang::musttail]] return start.function(start.argument);
 }
 
@@ -55,7 +53,8 @@ usize stack_size_of(const pthread_attr_t* attributes) {
 
 OMNISAN_EXPORT int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, ThreadFunction function,
                                   void* argument) noexcept {
-  const usize stack_size = tracker().active() ? stack_size_of(attributes) : 0;
+  if (!tracker().active()) return next.pthread_create(thread, attributes, function, argument);
+  const usize stack_size = stack_size_of(attributes);
   auto* start = static_cast<Start*>(stack_size != 0 ? try_map_pages(kPageSize) : nullptr);
   if (start == nullptr) return next.pthread_create(thread, attributes, function, argument);
   pthread_once(&key_once, make_exit_key);

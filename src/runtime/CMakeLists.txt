@@ -5,7 +5,7 @@ include(${PROJECT_SOURCE_DIR}/cmake/Symbolizer.cmake)
 omnisan_layer(depot base)
 
 # The memory tracker stands beside the checks: the preload and the `omnisan` command use it without them.
-omnisan_layer(track depot)
+omnisan_layer(track depot symbolize)
 target_include_directories(omnisan_track PUBLIC ${PROJECT_SOURCE_DIR}/include)
 omnisan_layer(report depot symbolize)
 omnisan_layer(shadow report)

@@ -24,7 +24,6 @@ Part part_of(RegionKind kind) {
     case RegionKind::kIdleStack: return Part::kStacks;
     case RegionKind::kTracker: return Part::kTracker;
     case RegionKind::kShadow: return Part::kShadow;
-    case RegionKind::kSanitizer: return Part::kSanitizer;
   }
   return Part::kUnexplained;
 }
@@ -155,6 +154,8 @@ void AddressSpace::read_mappings() {
       mappings_.push_back(std::move(mapping));
     } else if (!empty() && std::sscanf(line.c_str(), "Rss: %" SCNd64, &kibibytes) == 1) {
       mappings_.back().area.resident_bytes = kibibytes * static_cast<i64>(kKiB);
+    } else if (!empty() && line.starts_with("VmFlags:")) {
+      mappings_.back().reserves_nothing = line.find(" nr") != std::string::npos;
     }
   }
 }
@@ -166,11 +167,11 @@ bool AddressSpace::maps_inode(u64 inode) const {
 // A module's zeroed data has no name in the kernel's list, so its length comes from the module's file.
 std::vector<Area> AddressSpace::modules() const {
   std::set<std::string_view> with_code;
-  for (const auto& [area, offset, inode] : mappings_) {
+  for (const auto& [area, offset, inode, lazy] : mappings_) {
     if (area.part == Part::kFiles && area.permissions.find('x') != std::string::npos) with_code.insert(area.path);
   }
   std::vector<Area> modules;
-  for (const auto& [area, offset, inode] : mappings_) {
+  for (const auto& [area, offset, inode, lazy] : mappings_) {
     if (!with_code.contains(area.path) || (!modules.empty() && area.range.begin < modules.back().range.end)) continue;
     const auto executable = offset == 0 ? Executable::read(area.path) : std::nullopt;
     const uptr end = std::max(area.range.end, area.range.begin + (executable ? executable->loaded_size : 0));
@@ -184,7 +185,10 @@ std::vector<Area> AddressSpace::divide(std::span<const track::Region> regions) c
   const std::vector<Area> loaded = modules();
   PageMap pages(folder_ / "pagemap");
   std::vector<Area> areas;
-  for (const Mapping& mapping : mappings_) {
+  const bool instrumented = std::ranges::count(tracked, Part::kShadow, &Area::part) != 0;
+  for (Mapping mapping : mappings_) {
+    // The sanitizer maps its records by system calls, and nothing else that the tracker misses is mapped that way.
+    if (instrumented && mapping.reserves_nothing && mapping.area.path.empty()) mapping.area.part = Part::kSanitizer;
     std::vector<Area> pieces;
     for (const Area& piece : cut(mapping.area, loaded))
       std::ranges::move(cut(piece, tracked), std::back_inserter(pieces));

@@ -25,6 +25,7 @@ class AddressSpace {
     Area area;
     u64 offset = 0;
     u64 inode = 0;
+    bool reserves_nothing = false;  // MAP_NORESERVE
   };
 
   void read_mappings();

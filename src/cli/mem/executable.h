@@ -3,8 +3,6 @@
 
 #include <filesystem>
 #include <optional>
-#include <string>
-#include <vector>
 
 #include "abi/types.h"
 
@@ -14,7 +12,6 @@ struct Executable {
   bool is_x86_64 = false;  // if not, nothing else is known
   bool has_interpreter = false;
   usize loaded_size = 0;
-  std::vector<std::string> needed_libraries;
 
   // Nothing if it cannot be read or is no ELF file.
   static std::optional<Executable> read(const std::filesystem::path& path);

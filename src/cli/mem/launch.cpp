@@ -16,6 +16,7 @@
 #include "cli/mem/snapshot.h"
 #include "cli/mem/tracker_file.h"
 #include "host/installation.h"
+#include "track/directory.h"
 
 namespace omnisan::mem {
 namespace {
@@ -25,10 +26,6 @@ namespace fs = std::filesystem;
 std::string environment(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";
-}
-
-void join_in_environment(const char* name, const std::string& first, const std::string& second) {
-  setenv(name, (first + (first.empty() || second.empty() ? "" : ":") + second).c_str(), 1);
 }
 
 fs::path find_program(const std::string& name) {
@@ -56,20 +53,16 @@ bool gains_privileges(const fs::path& binary) {
          (getuid() != 0 && getxattr(binary.c_str(), "security.capability", nullptr, 0) > 0);
 }
 
-const char* obstacle_in(const fs::path& binary, const std::optional<Executable>& executable) {
+const char* obstacle_in(const fs::path& binary) {
   if (gains_privileges(binary))
     return "it is setuid, setgid or has capabilities, so the loader ignores preloaded libraries";
+  const std::optional<Executable> executable = Executable::read(binary);
   if (!executable) return nullptr;
   if (!executable->is_x86_64) return "it is not an x86-64 program";
   const bool is_loader = binary.filename().string().starts_with("ld-linux");
   if (!executable->has_interpreter && !is_loader)
     return "it is linked statically, so no library can be preloaded; link it dynamically";
   return nullptr;
-}
-
-bool is_instrumented(const Executable& executable) {
-  return std::ranges::any_of(executable.needed_libraries,
-                             [](const std::string& name) { return name.starts_with("libomnisan.so"); });
 }
 
 void preload_tracker(track::Mode mode) {
@@ -80,7 +73,8 @@ void preload_tracker(track::Mode mode) {
   }
   // First, so that it stands in front of an allocator that is preloaded too.
   const std::string others = environment("LD_PRELOAD");
-  if (!others.starts_with(library)) join_in_environment("LD_PRELOAD", library, others);
+  if (!others.starts_with(library))
+    setenv("LD_PRELOAD", (others.empty() ? library : library + ':' + others).c_str(), 1);
   setenv("OMNISAN_TRACK", name_of(mode), 1);
 }
 
@@ -89,19 +83,14 @@ void preload_tracker(track::Mode mode) {
 void launch(std::vector<std::string> command, track::Mode mode) {
   const fs::path program = find_program(command.front());
   const fs::path binary = binary_behind(program);
-  const std::optional<Executable> executable = Executable::read(binary);
-  if (const char* obstacle = obstacle_in(binary, executable)) {
+  if (const char* obstacle = obstacle_in(binary)) {
     throw std::runtime_error(fmt::format("cannot track {}: {}", binary.string(), obstacle));
   }
   // The program may change its working folder before it forks.
   const fs::path directory = tracker_directory();
-  if (directory.is_relative()) setenv("OMNISAN_TRACK_DIR", absolute(directory).c_str(), 1);
+  if (directory.is_relative()) setenv(track::kDirectoryVariable, absolute(directory).c_str(), 1);
 
-  if (executable && is_instrumented(*executable)) {
-    join_in_environment("OMNISAN_OPTIONS", environment("OMNISAN_OPTIONS"), fmt::format("track={}", name_of(mode)));
-  } else {
-    preload_tracker(mode);
-  }
+  preload_tracker(mode);
   std::vector<char*> arguments(command.size() + 1);
   std::ranges::transform(command, arguments.begin(), [](std::string& argument) { return argument.data(); });
   execvp(program.c_str(), arguments.data());

@@ -109,7 +109,7 @@ class Reader {
     for (Region region : regions) {
       const bool owned =
           is_site(region.owner) ? site_of(region.owner) < file_.sites.size : region.owner < file_.categories.size;
-      require(region.kind <= RegionKind::kSanitizer && (owned || region.kind != RegionKind::kMapping), "a mapping");
+      require(region.kind <= RegionKind::kShadow && (owned || region.kind != RegionKind::kMapping), "a mapping");
       region.range.end = std::min(region.range.end, limit);
       if (region.range.empty()) continue;
       limit = region.range.begin;
@@ -127,6 +127,7 @@ class Reader {
 }  // namespace
 
 std::filesystem::path tracker_directory() {
+  choose_directory(std::getenv(kDirectoryVariable));
   Path path;
   write_directory(path);
   if (const char* problem = prepare_directory()) throw std::runtime_error(fmt::format("{} {}", path.view(), problem));

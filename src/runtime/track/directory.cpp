@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <cerrno>
 #include <charconv>
-#include <cstdlib>
 
 #include "base/function_ref.h"
 #include "base/system_call.h"
@@ -18,6 +17,8 @@ namespace {
 
 constexpr usize kDeadBytesKept = 128 * kMiB;
 constexpr i64 kDeadSecondsKept = 7 * 24 * 60 * 60;
+
+constinit char chosen_directory[960] = {};
 
 u64 leading_number(std::string_view text) {
   u64 number = 0;
@@ -97,10 +98,11 @@ class Newest {
 
 }  // namespace
 
+void choose_directory(const char* path) { set_text(chosen_directory, path != nullptr ? path : ""); }
+
 void write_directory(Writer& out) {
-  const char* chosen = std::getenv("OMNISAN_TRACK_DIR");
-  if (chosen != nullptr && *chosen != '\0') {
-    out << chosen;
+  if (chosen_directory[0] != '\0') {
+    out << text_of(chosen_directory);
   } else {
     out << "/dev/shm/omnisan-" << system_call(SYS_geteuid);
   }

@@ -11,7 +11,12 @@ inline constexpr std::string_view kFileSuffix = ".track";
 inline constexpr std::string_view kBaselineSuffix = ".baseline";
 inline constexpr usize kDeadFilesKept = 16;
 
-// OMNISAN_TRACK_DIR, or else a folder in memory that is named after the user.
+inline constexpr const char* kDirectoryVariable = "OMNISAN_TRACK_DIR";
+
+// Keeps a copy of that variable's value, which may be null: the program may change its environment before it forks.
+void choose_directory(const char* path);
+
+// The chosen folder, or else one in memory that is named after the user.
 void write_directory(Writer& out);
 void write_file_path(Writer& out, int pid);
 

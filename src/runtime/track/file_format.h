@@ -120,10 +120,9 @@ enum class RegionKind : u32 {
   kMapping,    // mapped by the program
   kHeap,       // mapped by the allocator
   kStack,      // of a running thread
-  kIdleStack,  // of a thread that has ended, which glibc may keep for the next
+  kIdleStack,  // of a thread that has ended, which glibc may keep for the next; or the sanitizer's room for locals
   kTracker,
   kShadow,  // the sanitizer's planes
-  kSanitizer,
 };
 
 struct Region {

@@ -6,25 +6,20 @@
 
 namespace omnisan::track {
 
-// `Host::tracker()` is the process's tracker, and `Host::stack_above(frame)` the calls that led to the function with
-// that frame address.
+// A `Host` is made for the length of each call, and its `->` leads to the process's tracker.
 template <typename Host>
 struct PublicCalls {
   static std::string_view name_of(const char* name) { return name != nullptr ? name : "(unnamed)"; }
 
-  static unsigned tag_enter(const char* name) { return Host::tracker().enter_tag(name_of(name)); }
-  static void tag_leave(unsigned outer) { Host::tracker().leave_tag(outer); }
+  static unsigned tag_enter(const char* name) { return Host()->enter_tag(name_of(name)); }
+  static void tag_leave(unsigned outer) { Host()->leave_tag(outer); }
 
   static void pool_allocated(const char* pool, const void* block, usize size) {
-    if (!Host::tracker().active() || block == nullptr) return;
-    Host::tracker().pool_allocated(name_of(pool), address_of(block), size,
-                                   Host::stack_above(__builtin_frame_address(0)));
+    if (block != nullptr) Host()->pool_allocated(name_of(pool), address_of(block), size, __builtin_frame_address(0));
   }
-  static void pool_freed(const char* pool, const void* block) {
-    Host::tracker().pool_freed(name_of(pool), address_of(block));
-  }
+  static void pool_freed(const char* pool, const void* block) { Host()->pool_freed(name_of(pool), address_of(block)); }
   static void pool_cleared(const char* pool, const void* begin, usize size) {
-    Host::tracker().pool_cleared(name_of(pool), {address_of(begin), address_of(begin) + size});
+    Host()->pool_cleared(name_of(pool), {address_of(begin), address_of(begin) + size});
   }
 
   static constexpr omnisan_tracker_v1 kTable{tag_enter, tag_leave, pool_allocated, pool_freed, pool_cleared};

@@ -1,9 +1,15 @@
 #include "track/tracker.h"
 
 #include <sys/mman.h>
+#include <sys/single_threaded.h>
 
 #include <algorithm>
 #include <utility>
+
+#include "track/unwinder.h"
+
+// A function that only the loader has.
+extern "C" void _dl_mcount();
 
 namespace omnisan::track {
 namespace {
@@ -52,9 +58,89 @@ constexpr u64 pool_key(u32 category, uptr address) { return make_frame(category,
 
 }  // namespace
 
+constinit thread_local Tracker::ThreadState Tracker::thread_{};
+
+// Holds a lane for the length of one call. All other locks are taken within a turn, so whoever holds every lane
+// knows them to be free.
+class Tracker::Turn {
+ public:
+  OMNISAN_INLINE explicit Turn(Tracker& tracker) {
+    if (!tracker.active() || thread_.inside) return;
+    thread_.inside = true;
+    compiler_barrier();
+    state_ = thread_.lane;
+    if (state_ == nullptr || (__libc_single_threaded == 0 && !state_->lock.try_lock())) [[unlikely]]
+      state_ = thread_.lane = &tracker.find_lane();
+  }
+  OMNISAN_INLINE ~Turn() {
+    if (state_ == nullptr) return;
+    state_->lock.unlock();
+    compiler_barrier();
+    thread_.inside = false;
+  }
+  Turn(const Turn&) = delete;
+  Turn& operator=(const Turn&) = delete;
+
+  explicit operator bool() const { return state_ != nullptr; }
+  LaneState& operator*() const { return *state_; }
+
+ private:
+  LaneState* state_ = nullptr;
+};
+
+// The category is the chosen one, or else the module of the first caller that allocates for itself.
+OMNISAN_INLINE Owner Tracker::owner_of(LaneState& state, const void* frame, u32 chosen) {
+  if (detail_) return site_of_stack(state, frame, chosen);
+  if (chosen != 0) return chosen;
+  Unwinder stack(frame);
+  u32 delegate = 0;
+  for (u32 depth = 0; depth < kMaxFrames; ++depth) {
+    Code& code = code_.at(stack.pc());
+    if (code.role.load(std::memory_order_relaxed) == Role::kOwner) return code.category;
+    if (delegate == 0) delegate = code.category;
+    if (!stack.step(code)) break;
+  }
+  return delegate;
+}
+
+OMNISAN_NOINLINE Owner Tracker::site_of_stack(LaneState& state, const void* frame, u32 chosen) {
+  Unwinder stack(frame);
+  u64 frames[kMaxFrames];
+  u32 count = 0;
+  u64 hash = chosen + 1;
+  const Code* owning = nullptr;
+  u32 delegate = 0;
+  Code* code = &code_.at(stack.pc());
+  for (u32 depth = 1;; ++depth) {
+    const Role role = code->role.load(std::memory_order_relaxed);
+    if (role != Role::kHidden) hash = hash_mix(frames[count++] = code->frame, hash);
+    if (role == Role::kOwner && owning == nullptr) owning = code;
+    if (delegate == 0) delegate = code->category;
+    if (depth == kMaxFrames || !stack.step(*code)) break;
+    code = &code_.at_caller_of(*code, stack.pc());
+  }
+  KnownSite& known = state.known_sites[hash >> (64 - kKnownSiteBits)];
+  if (known.hash != hash) [[unlikely]] {
+    const u32 module = owning != nullptr ? owning->category : delegate;
+    known = {hash, catalog_.site({frames, count}, chosen != 0 ? chosen : module)};
+  }
+  return known.owner;
+}
+
+// False if there is no room. A block that still has the address was freed where the tracker could not see it.
+OMNISAN_INLINE bool Tracker::keep(LaneState& state, uptr address, Block block) {
+  if (blocks_.put_small(address, block)) [[likely]]
+    return true;
+  if (const Block stale = blocks_.take(address)) count_out(state, stale, true, false);
+  if (blocks_.put(address, block)) return true;
+  file_.note(kRecordsLost);
+  return false;
+}
+
 bool Tracker::start(Mode mode, Allocator allocator) {
   if (!file_.create(mode)) return false;
   detail_ = mode == Mode::kDetail;
+  loader_ = LoadedModule::at(address_of(&_dl_mcount))->range();
   set_text(file_->header.allocator, allocator.name);
   regions_.add({file_.range(), 0, RegionKind::kTracker});
   auto* active = static_cast<bool*>(regions_.map_own(kPageSize));
@@ -70,7 +156,7 @@ bool Tracker::start(Mode mode, Allocator allocator) {
   return true;
 }
 
-void Tracker::count_in(LaneState& state, Block block, bool on_heap) {
+OMNISAN_INLINE void Tracker::count_in(LaneState& state, Block block, bool on_heap) {
   const i64 size = block.size;
   Header& header = file_->header;
   u32 category = block.owner;
@@ -87,7 +173,7 @@ void Tracker::count_in(LaneState& state, Block block, bool on_heap) {
   if (state.unpublished_heap != unpublished) timeline_.tick(published_heap(), regions_.mapped_bytes());
 }
 
-void Tracker::count_out(LaneState& state, Block block, bool on_heap, bool short_lived) {
+OMNISAN_INLINE void Tracker::count_out(LaneState& state, Block block, bool on_heap, bool short_lived) {
   const i64 size = block.size;
   Header& header = file_->header;
   u32 category = block.owner;
@@ -106,6 +192,26 @@ void Tracker::count_out(LaneState& state, Block block, bool on_heap, bool short_
 
 u64 Tracker::published_heap() const {
   return std::max<i64>(0, std::atomic_ref(file_->header.heap.published).load(std::memory_order_relaxed));
+}
+
+void Tracker::allocated(uptr address, usize size, const void* frame) {
+  const Turn turn(*this);
+  if (!turn) return;
+  const Block block = Block::of(size, owner_of(*turn, frame, thread_.tag));
+  thread_.last_block = address;
+  if (keep(*turn, address, block)) count_in(*turn, block, true);
+}
+
+void Tracker::freed(uptr address) {
+  const Turn turn(*this);
+  if (!turn) return;
+  if (const Block block = blocks_.take(address)) count_out(*turn, block, true, thread_.last_block == address);
+}
+
+void Tracker::set_quarantine(usize bytes) {
+  if (!active()) return;
+  const std::atomic_ref stored(file_->header.quarantine_bytes);
+  if (stored.load(std::memory_order_relaxed) != bytes) stored.store(bytes, std::memory_order_relaxed);
 }
 
 Block Tracker::set_aside(uptr address) {
@@ -129,6 +235,10 @@ void Tracker::add_region(Region region) {
   timeline_.tick(published_heap(), regions_.mapped_bytes());
 }
 
+void Tracker::mapped(Range range, const void* frame) {
+  if (const Turn turn(*this); turn) add_region({range, owner_of(*turn, frame, thread_.tag), RegionKind::kMapping});
+}
+
 void Tracker::mapped(Region region) {
   if (const Turn turn(*this); turn) add_region(region);
 }
@@ -145,6 +255,24 @@ std::optional<Region> Tracker::region_at(uptr address) {
   return turn ? regions_.find(address) : std::nullopt;
 }
 
+void* Tracker::remap(Range old, usize size, int flags, const void* frame, FunctionRef<void*()> mremap) {
+  const std::optional<Region> known = region_at(old.begin);
+  const Range leaving = (flags & MREMAP_DONTUNMAP) == 0 ? old : Range{};
+  unmapped(leaving);
+  void* result = mremap();
+  if (known) {
+    mapped({result != MAP_FAILED ? pages_of(result, size) : leaving, known->owner, known->kind});
+  } else if (result != MAP_FAILED) {
+    mapped(pages_of(result, size), frame);
+  }
+  return result;
+}
+
+void Tracker::stack_ended(uptr address) {
+  const std::optional<Region> stack = region_at(address);
+  if (stack && stack->kind == RegionKind::kStack) mapped({stack->range, 0, RegionKind::kIdleStack});
+}
+
 u32 Tracker::enter_tag(std::string_view name) {
   const Turn turn(*this);
   return turn ? std::exchange(thread_.tag, catalog_.category(CategoryKind::kTag, name)) : thread_.tag;
@@ -156,10 +284,14 @@ void Tracker::leave_tag(u32 outer) {
   thread_.tag = is_tag ? outer : 0;
 }
 
-void Tracker::add_pool_block(LaneState& state, u32 pool, uptr address, Block block) {
-  if (const Block stale = pool_blocks_.take(pool_key(pool, address))) count_out(state, stale, false, false);
-  if (!pool_blocks_.put(pool_key(pool, address), block)) return file_.note(kRecordsLost);
-  count_in(state, block, false);
+void Tracker::pool_allocated(std::string_view pool, uptr address, usize size, const void* frame) {
+  const Turn turn(*this);
+  const u32 category = turn ? catalog_.category(CategoryKind::kPool, pool) : 0;
+  if (category == 0) return;
+  if (const Block stale = pool_blocks_.take(pool_key(category, address))) count_out(*turn, stale, false, false);
+  const Block block = Block::of(size, owner_of(*turn, frame, category));
+  if (!pool_blocks_.put(pool_key(category, address), block)) return file_.note(kRecordsLost);
+  count_in(*turn, block, false);
 }
 
 void Tracker::pool_freed(std::string_view pool, uptr address) {
@@ -180,7 +312,7 @@ void Tracker::pool_cleared(std::string_view pool, Range range) {
   });
 }
 
-void Tracker::loader_freed(const void* block) {
+void Tracker::forget_module(const void* block) {
   if (const Turn turn(*this); turn) code_.forget_module(block);
 }
 

@@ -2,11 +2,8 @@
 //
 // Thread-safe. Before `start` succeeds, and when it is entered again on the same thread, every call does nothing.
 //
-// A `Stack` is the calls that led to an event, innermost first: `uptr pc()` is the current return address, and
-// `bool step(Code&)` moves to its caller.
+// A `frame` is the frame address of an entry point that has not returned. The stack starts at its caller.
 #pragma once
-
-#include <sys/single_threaded.h>
 
 #include "track/block_table.h"
 #include "track/code_map.h"
@@ -14,16 +11,11 @@
 
 namespace omnisan::track {
 
-// A Stack of return addresses that are known already. There is at least one.
-class KnownStack {
- public:
-  explicit KnownStack(std::span<const uptr> pcs) : pcs_(pcs) {}
-  uptr pc() const { return pcs_.front(); }
-  bool step(Code& /*code*/) { return !(pcs_ = pcs_.subspan(1)).empty(); }
-
- private:
-  std::span<const uptr> pcs_;
-};
+// The pages that a call of the mmap family names. Empty where the kernel would refuse the arguments.
+inline Range pages_of(const void* address, usize size) {
+  const Range range{address_of(address), address_of(address) + round_up(size, kPageSize)};
+  return range.begin % kPageSize == 0 && range.end <= uptr{1} << 56 ? range : Range{};
+}
 
 struct Allocator {
   std::string_view name;    // of the module that supplies malloc
@@ -38,52 +30,42 @@ class Tracker {
   bool active() const { return active_ != nullptr && *active_; }
   void note(Condition condition) const { file_.note(condition); }
 
-  template <typename Stack>
-  OMNISAN_INLINE void allocated(uptr address, usize size, Stack&& stack) {
-    const Turn turn(*this);
-    if (!turn) return;
-    const Block block = Block::of(size, owner_of(*turn, stack, thread_.tag));
-    thread_.last_block = address;
-    if (keep(*turn, address, block)) count_in(*turn, block, true);
-  }
-
+  [[clang::not_tail_called]] void allocated(uptr address, usize size, const void* frame);
   // Called before the allocator can hand the address out again. An unknown address is ignored.
-  OMNISAN_INLINE void freed(uptr address) {
-    const Turn turn(*this);
-    if (!turn) return;
-    if (const Block block = blocks_.take(address)) count_out(*turn, block, true, thread_.last_block == address);
+  void freed(uptr address);
+  // Called besides for each `free`, which is how the tracker learns that a module has been unloaded.
+  OMNISAN_INLINE void freed_by(uptr caller, const void* block) {
+    if (loader_.contains(caller) && block != nullptr) [[unlikely]]
+      forget_module(block);
   }
+  // See CodeMap::forget_module.
+  void forget_module(const void* block);
+  void set_quarantine(usize bytes);
 
   // realloc may fail, so its old block is set aside, and afterwards either put back or counted as freed.
   Block set_aside(uptr address);
   void put_back(uptr address, Block block);
   void freed_aside(uptr address, Block block);
 
-  template <typename Stack>
-  void mapped(Range range, Stack&& stack) {
-    if (const Turn turn(*this); turn) add_region({range, owner_of(*turn, stack, thread_.tag), RegionKind::kMapping});
-  }
+  [[clang::not_tail_called]] void mapped(Range range, const void* frame);
   void mapped(Region region);
   // Called before the kernel can hand the range out again.
   void unmapped(Range range);
-  std::optional<Region> region_at(uptr address);
+  // Makes the call `mremap`, whose result keeps the owner of the old range.
+  [[clang::not_tail_called]] void* remap(Range old, usize size, int flags, const void* frame,
+                                         FunctionRef<void*()> mremap);
+  // The stack that holds `address` has lost its thread.
+  void stack_ended(uptr address);
 
   // Counts this thread's memory under a name until `leave_tag` is given the result.
   u32 enter_tag(std::string_view name);
   void leave_tag(u32 outer);
 
   // A pool's blocks lie inside memory that is counted already, so they stay out of the heap's totals.
-  template <typename Stack>
-  void pool_allocated(std::string_view pool, uptr address, usize size, Stack&& stack) {
-    const Turn turn(*this);
-    const u32 category = turn ? catalog_.category(CategoryKind::kPool, pool) : 0;
-    if (category != 0) add_pool_block(*turn, category, address, Block::of(size, owner_of(*turn, stack, category)));
-  }
+  [[clang::not_tail_called]] void pool_allocated(std::string_view pool, uptr address, usize size, const void* frame);
   void pool_freed(std::string_view pool, uptr address);
   void pool_cleared(std::string_view pool, Range range);
 
-  // See CodeMap::forget_module.
-  void loader_freed(const void* block);
   void exiting();
 
   // No call is under way between the first of these and one of the others.
@@ -118,86 +100,14 @@ class Tracker {
     i32 unpublished[kMaxCategories] = {};
   };
 
-  // Holds a lane for the length of one call. All other locks are taken within a turn, so whoever holds every lane
-  // knows them to be free.
-  class Turn {
-   public:
-    OMNISAN_INLINE explicit Turn(Tracker& tracker) {
-      if (!tracker.active() || thread_.inside) return;
-      thread_.inside = true;
-      compiler_barrier();
-      state_ = thread_.lane;
-      if (state_ == nullptr || (__libc_single_threaded == 0 && !state_->lock.try_lock())) [[unlikely]]
-        state_ = thread_.lane = &tracker.find_lane();
-    }
-    OMNISAN_INLINE ~Turn() {
-      if (state_ == nullptr) return;
-      state_->lock.unlock();
-      compiler_barrier();
-      thread_.inside = false;
-    }
-    Turn(const Turn&) = delete;
-    Turn& operator=(const Turn&) = delete;
+  class Turn;
 
-    explicit operator bool() const { return state_ != nullptr; }
-    LaneState& operator*() const { return *state_; }
-
-   private:
-    LaneState* state_ = nullptr;
-  };
-
-  // The category is the chosen one, or else the module of the first caller that allocates for itself.
-  template <typename Stack>
-  OMNISAN_INLINE Owner owner_of(LaneState& state, Stack& stack, u32 chosen) {
-    if (detail_) return site_of_stack(state, stack, chosen);
-    if (chosen != 0) return chosen;
-    u32 delegate = 0;
-    for (u32 depth = 0; depth < kMaxFrames; ++depth) {
-      Code& code = code_.at(stack.pc());
-      if (code.role.load(std::memory_order_relaxed) == Role::kOwner) return code.category;
-      if (delegate == 0) delegate = code.category;
-      if (!stack.step(code)) break;
-    }
-    return delegate;
-  }
-
-  template <typename Stack>
-  OMNISAN_NOINLINE Owner site_of_stack(LaneState& state, Stack& stack, u32 chosen) {
-    u64 frames[kMaxFrames];
-    u32 count = 0;
-    u64 hash = chosen + 1;
-    const Code* owning = nullptr;
-    u32 delegate = 0;
-    Code* code = &code_.at(stack.pc());
-    for (u32 depth = 1;; ++depth) {
-      const Role role = code->role.load(std::memory_order_relaxed);
-      if (role != Role::kHidden) hash = hash_mix(frames[count++] = code->frame, hash);
-      if (role == Role::kOwner && owning == nullptr) owning = code;
-      if (delegate == 0) delegate = code->category;
-      if (depth == kMaxFrames || !stack.step(*code)) break;
-      code = &code_.at_caller_of(*code, stack.pc());
-    }
-    KnownSite& known = state.known_sites[hash >> (64 - kKnownSiteBits)];
-    if (known.hash != hash) [[unlikely]] {
-      const u32 module = owning != nullptr ? owning->category : delegate;
-      known = {hash, catalog_.site({frames, count}, chosen != 0 ? chosen : module)};
-    }
-    return known.owner;
-  }
-
-  // False if there is no room. A block that still has the address was freed where the tracker could not see it.
-  OMNISAN_INLINE bool keep(LaneState& state, uptr address, Block block) {
-    if (blocks_.put_small(address, block)) [[likely]]
-      return true;
-    if (const Block stale = blocks_.take(address)) count_out(state, stale, true, false);
-    if (blocks_.put(address, block)) return true;
-    file_.note(kRecordsLost);
-    return false;
-  }
-
+  Owner owner_of(LaneState& state, const void* frame, u32 chosen);
+  Owner site_of_stack(LaneState& state, const void* frame, u32 chosen);
+  bool keep(LaneState& state, uptr address, Block block);
   void count_in(LaneState& state, Block block, bool on_heap);
   void count_out(LaneState& state, Block block, bool on_heap, bool short_lived);
-  void add_pool_block(LaneState& state, u32 pool, uptr address, Block block);
+  std::optional<Region> region_at(uptr address);
   void add_region(Region region);
   u64 published_heap() const;
 
@@ -205,10 +115,11 @@ class Tracker {
   bool open_lanes(u32 count);
   void release_lanes();
 
-  static inline constinit thread_local ThreadState thread_{};
+  static constinit thread_local ThreadState thread_;
 
   bool* active_ = nullptr;  // in a page that a child of fork receives zeroed
   bool detail_ = false;
+  Range loader_;
   SharedFile file_;
   CodeMap code_{file_, catalog_};
   BlockTable blocks_{regions_};

@@ -12,6 +12,7 @@
 
 #include "track/block_table.h"
 #include "track/catalog.h"
+#include "track/directory.h"
 #include "track/timeline.h"
 
 namespace omnisan::track {
@@ -21,7 +22,7 @@ class Tables : public testing::Test {
  protected:
   void SetUp() override {
     ASSERT_NE(mkdtemp(folder_.data()), nullptr);
-    setenv("OMNISAN_TRACK_DIR", folder_.c_str(), 1);
+    choose_directory(folder_.c_str());
     ASSERT_TRUE(file_.create(Mode::kDetail));
   }
   void TearDown() override { std::filesystem::remove_all(folder_); }

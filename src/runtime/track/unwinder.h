@@ -9,9 +9,8 @@
 #include "symbolize/unwind/step_cache.h"
 #include "track/code_map.h"
 
-namespace omnisan::preload {
+namespace omnisan::track {
 
-// A Stack for the tracker.
 class Unwinder {
  public:
   // Starts at the caller of the function with this frame address, which must not have returned.
@@ -23,7 +22,7 @@ class Unwinder {
 
   uptr pc() const { return pc_; }
 
-  OMNISAN_INLINE bool step(track::Code& code) {
+  OMNISAN_INLINE bool step(Code& code) {
     const auto known = std::bit_cast<KnownStep>(code.unwind_step.load(std::memory_order_relaxed));
     if (known.is_known == 0) [[unlikely]]
       return step_by_table(code);
@@ -54,7 +53,7 @@ class Unwinder {
   // Most walks in summary mode end before they need it.
   OMNISAN_INLINE unwind::StackMemory& memory() { return memory_ ? *memory_ : memory_.emplace(); }
 
-  bool step_by_table(track::Code& code);
+  bool step_by_table(Code& code);
 
   uptr pc_;
   uptr sp_;
@@ -63,4 +62,4 @@ class Unwinder {
   std::optional<unwind::StackMemory> memory_;
 };
 
-}  // namespace omnisan::preload
+}  // namespace omnisan::track

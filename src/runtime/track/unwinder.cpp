@@ -1,8 +1,8 @@
-#include "preload/unwinder.h"
+#include "track/unwinder.h"
 
 #include <dlfcn.h>
 
-namespace omnisan::preload {
+namespace omnisan::track {
 namespace {
 
 using namespace unwind;
@@ -18,7 +18,7 @@ std::optional<UnwindTable> table_for(uptr pc) {
 
 }  // namespace
 
-bool Unwinder::step_by_table(track::Code& code) {
+bool Unwinder::step_by_table(Code& code) {
   const std::optional<UnwindTable> table = table_for(pc_ - 1);
   FrameRules rules;
   // A guess by the frame pointer could make up a new stack each time, and so grow the file without end.
@@ -40,4 +40,4 @@ bool Unwinder::step_by_table(track::Code& code) {
   return true;
 }
 
-}  // namespace omnisan::preload
+}  // namespace omnisan::track
