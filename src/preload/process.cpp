@@ -6,7 +6,9 @@
 
 #include <cerrno>
 #include <cstdlib>
+#include <utility>
 
+#include "preload/heap.h"
 #include "track/directory.h"
 #include "track/public_calls.h"
 
@@ -51,10 +53,9 @@ namespace {
 // An instrumented program's runtime has a tracker of its own, which OMNISAN_TRACK starts too. Every call must reach
 // that runtime as if this library were not there.
 bool stand_aside_for_sanitizer() {
-  const auto* calls = static_cast<const omnisan_tracker_v1*>(dlsym(RTLD_NEXT, "__omnisan_tracker_v1"));
-  if (calls == nullptr) return false;
-  __omnisan_tracker_v1 = *calls;
-  find_next_operators();
+  if (!track::base_name(module_defining(RTLD_NEXT, "malloc").map->l_name).starts_with("libomnisan.so")) return false;
+  if (void* calls = dlsym(RTLD_NEXT, "__omnisan_tracker_v1"))
+    __omnisan_tracker_v1 = *static_cast<omnisan_tracker_v1*>(calls);
   return true;
 }
 
@@ -64,7 +65,6 @@ void start_tracker(track::Mode mode) {
   const LoadedModule allocator = module_defining(process.heap_is_seen ? RTLD_NEXT : RTLD_DEFAULT, "malloc");
   process.allocator = allocator.range();
   process.allocator_is_glibc = process.allocator.contains(address_of(&gnu_get_libc_version));
-  find_next_operators();
 
   track::Path path;
   allocator.write_path(path);
@@ -97,6 +97,10 @@ void start_process() {
   const bool detail = mode != nullptr && std::string_view(mode) == "detail";
   track::choose_directory(std::getenv(track::kDirectoryVariable));
   if (!stand_aside_for_sanitizer()) start_tracker(detail ? track::Mode::kDetail : track::Mode::kSummary);
+  // Last, because a lookup that fails allocates: the allocator's first mappings are to be counted, but not that block.
+  const bool was_in_allocator = std::exchange(in_allocator, true);
+  find_next_operators();
+  in_allocator = was_in_allocator;
   errno = saved_errno;
 }
 

@@ -12,11 +12,11 @@ omnisan_layer(shadow report)
 omnisan_layer(thread shadow)
 omnisan_layer(heap thread)
 omnisan_layer(check heap)
-omnisan_layer(entry check)
+omnisan_layer(entry check track)
 
 # One runtime for the whole process. It needs no C++ library, which the linker is made to prove.
 add_library(omnisan_runtime SHARED $<TARGET_OBJECTS:omnisan_entry>)
-target_link_libraries(omnisan_runtime PRIVATE omnisan_check)
+target_link_libraries(omnisan_runtime PRIVATE omnisan_check omnisan_track)
 target_link_options(omnisan_runtime PRIVATE -nostdlib++ -static-libgcc
   LINKER:-z,defs,-z,now,-z,nodelete,-z,initfirst,--gc-sections,--as-needed)
 set_target_properties(omnisan_runtime PROPERTIES OUTPUT_NAME omnisan LINKER_LANGUAGE C)

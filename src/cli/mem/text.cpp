@@ -164,7 +164,8 @@ class Printer {
       std::string what = area.path;
       if (area.part == Part::kMappings) {
         const Site& site = *snapshot_.find_site(area.owner);
-        what = label_of(snapshot_.categories[site.category]) + (what.empty() ? "" : ", " + what);
+        what = label_of(snapshot_.categories[site.category]);
+        if (!area.path.empty()) what += ", " + area.path;
         const std::vector<const SourceLine*> lines = symbols.lines_of(site);
         if (!lines.empty()) what += ", by " + line_text(*lines.front());
       }

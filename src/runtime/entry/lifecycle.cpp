@@ -14,6 +14,7 @@
 #include "entry/process.h"
 #include "entry/signals.h"
 #include "entry/threads.h"
+#include "entry/tracking.h"
 #include "report/reporter.h"
 #include "report/startup.h"
 #include "shadow/memory_state.h"
@@ -67,6 +68,7 @@ void check_at_exit() {
 // Registered first, so it runs after every destructor. The C library lets a handler call exit again, and then goes
 // on to flush its streams.
 void at_exit(int status, void* /*unused*/) {
+  tracking::exiting();
   check_at_exit();
   finish_reports();
   if (exit_status_for(status) != status) std::exit(exit_status_for(status));
@@ -82,6 +84,7 @@ __attribute__((constructor)) void start_with_library() {
   look_up_hidden_functions();
   start_threads();
   start_signals();
+  start_tracking();
   watch_for_forks();
   on_exit(at_exit, nullptr);
   __cxa_at_quick_exit(at_quick_exit, nullptr);
@@ -104,7 +107,13 @@ void __omnisan_start_module_v1(u32 module_flags) {
   add_instrumented_code(OMNISAN_RETURN_ADDRESS(), module_flags);
 }
 
-OMNISAN_DEFINE(void, _exit, int status) { exit_process(exit_status_for(status)); }
-OMNISAN_DEFINE(void, _Exit, int status) { exit_process(exit_status_for(status)); }
+OMNISAN_DEFINE(void, _exit, int status) {
+  tracking::exiting();
+  exit_process(exit_status_for(status));
+}
+OMNISAN_DEFINE(void, _Exit, int status) {
+  tracking::exiting();
+  exit_process(exit_status_for(status));
+}
 
 }  // namespace omnisan

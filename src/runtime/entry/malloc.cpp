@@ -3,6 +3,7 @@
 
 #include "check/allocation.h"
 #include "entry/interpose.h"
+#include "entry/tracking.h"
 #include "heap/heap.h"
 
 namespace omnisan {
@@ -16,13 +17,13 @@ OMNISAN_INLINE void* or_no_memory(uptr block) {
 
 OMNISAN_INLINE void* allocate_for(Caller caller, const Request& request) {
   const InRuntime inside;
-  return or_no_memory(allocate(inside.thread, caller, request));
+  return or_no_memory(allocate_tracked(inside.thread, caller, request));
 }
 
 OMNISAN_INLINE void free_for(Caller caller, void* block, const char* function) {
   if (block == nullptr) return;
   const InRuntime inside;
-  release(inside.thread, caller, address_of(block), {function});
+  release_tracked(inside.thread, caller, address_of(block), {function});
 }
 
 OMNISAN_INLINE void* reallocate_for(Caller caller, void* block, usize size) {
@@ -32,7 +33,7 @@ OMNISAN_INLINE void* reallocate_for(Caller caller, void* block, usize size) {
     return nullptr;
   }
   const InRuntime inside;
-  return or_no_memory(reallocate(inside.thread, caller, address_of(block), size));
+  return or_no_memory(reallocate_tracked(inside.thread, caller, address_of(block), size));
 }
 
 // As glibc does, this rounds an alignment up to a power of two.

@@ -5,6 +5,7 @@
 #include <cerrno>
 
 #include "entry/interpose.h"
+#include "entry/tracking.h"
 #include "heap/heap.h"
 #include "report/log.h"
 
@@ -47,6 +48,7 @@ OMNISAN_INTERPOSE(void*, mmap, void* address, usize size, int protection, int fl
   if (fixed && size != 0 && !is_programs_to_map(pages_at(address, size))) return refuse(pages_at(address, size));
   void* mapped = OMNISAN_REAL(mmap)(address, size, protection, flags, file, offset);
   if (mapped != MAP_FAILED) reset(pages_at(mapped, size));
+  if (mapped != MAP_FAILED) tracking::mapped(pages_at(mapped, size));
   return mapped;
 }
 
@@ -57,6 +59,7 @@ OMNISAN_DEFINE(void*, mmap64, void* address, usize size, int protection, int fla
 OMNISAN_INTERPOSE(int, munmap, void* address, usize size) {
   // Before, since afterwards another thread may have the addresses.
   reset(pages_at(address, size));
+  tracking::unmapped(pages_at(address, size));
   return OMNISAN_REAL(munmap)(address, size);
 }
 
@@ -64,7 +67,8 @@ OMNISAN_INTERPOSE(int, munmap, void* address, usize size) {
 OMNISAN_INTERPOSE(void*, mremap, void* address, usize old_size, usize size, int flags, void* target) {
   if ((flags & MREMAP_FIXED) != 0 && !is_programs_to_map(pages_at(target, size))) return refuse(pages_at(target, size));
   reset(pages_at(address, old_size));
-  void* mapped = OMNISAN_REAL(mremap)(address, old_size, size, flags, target);
+  const auto real = [&] { return OMNISAN_REAL(mremap)(address, old_size, size, flags, target); };
+  void* mapped = tracking::remap(pages_at(address, old_size), size, flags, real);
   if (mapped != MAP_FAILED) reset(pages_at(mapped, size));
   return mapped;
 }

@@ -8,6 +8,7 @@
 #include "base/fatal.h"
 #include "check/allocation.h"
 #include "entry/interpose.h"
+#include "entry/tracking.h"
 #include "report/location.h"
 
 // Weak, since a C program has no C++ library.
@@ -41,7 +42,7 @@ bool find_replacements() {
       address_of<void(void*, align_val_t) noexcept>(::operator delete[]),
       address_of(&std::malloc),
   };
-  return !std::ranges::all_of(forms, is_runtime_code);
+  return !std::ranges::all_of(forms, leads_to_runtime);
 }
 
 OMNISAN_INLINE bool are_replaced() {
@@ -62,7 +63,8 @@ struct Form {
 
 OMNISAN_INLINE void* try_new(Caller caller, const Form& form) {
   const InRuntime inside;
-  return pointer_to(allocate(inside.thread, caller, {form.size, form.family, static_cast<usize>(form.alignment)}));
+  return pointer_to(
+      allocate_tracked(inside.thread, caller, {form.size, form.family, static_cast<usize>(form.alignment)}));
 }
 
 void* try_malloc(const Form& form) {
@@ -123,8 +125,8 @@ OMNISAN_INLINE void delete_for(Caller caller, void* block, const Form& form, boo
   if (block == nullptr) return;
   const InRuntime inside;
   const char* function = form.family == Family::kNew ? "operator delete" : "operator delete[]";
-  release(inside.thread, caller, address_of(block),
-          {function, form.family, form.size, static_cast<usize>(form.alignment)});
+  release_tracked(inside.thread, caller, address_of(block),
+                  {function, form.family, form.size, static_cast<usize>(form.alignment)});
 }
 
 }  // namespace

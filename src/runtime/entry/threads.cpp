@@ -8,6 +8,7 @@
 #include "entry/faults.h"
 #include "entry/interpose.h"
 #include "entry/signals.h"
+#include "entry/tracking.h"
 #include "thread/registry.h"
 
 namespace omnisan {
@@ -28,6 +29,7 @@ struct Launch {
 void on_thread_exit(void* /*value*/) {
   in_runtime([](Thread& thread) {
     abandon_functions(thread, thread.machine_stack);  // pthread_exit runs no exits of C functions
+    tracking::stack_ended();
     thread_registry.mark_exiting(thread);
   });
 }
@@ -41,6 +43,7 @@ void* run_thread(void* pointer) {
   // An earlier thread may have had this stack.
   reset_memory({round_up(stack.begin, 8), round_down(stack.end, 8)});
   thread_registry.start(*launch.thread, pthread_self(), stack);
+  if (launch.given_stack.empty()) tracking::stack_started(stack);
   leave(*launch.thread);
   watch_thread();
   if (launch.signal_mask) set_signal_mask(*launch.signal_mask);

@@ -8,7 +8,8 @@ namespace {
 // As much of `text` as the field holds.
 template <usize kSize>
 std::string_view fitted(std::string_view text, const char (& /*field*/)[kSize]) {
-  return {text.data(), std::min(text.size(), kSize - 1)};
+  text.remove_suffix(text.size() - std::min(text.size(), kSize - 1));
+  return text;
 }
 
 }  // namespace

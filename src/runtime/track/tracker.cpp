@@ -329,7 +329,9 @@ Tracker::LaneState& Tracker::find_lane() {
     // During a fork every lane is taken, which is no reason to open more.
     if (lanes_held_for_fork_.load(std::memory_order_relaxed) != 0) {
       backoff.wait();
-    } else if (++index == kMaxLanes || !open_lanes(index + 1)) {
+    } else if (index + 1 < kMaxLanes && open_lanes(index + 2)) {
+      ++index;
+    } else {
       index = 0;
       backoff.wait();
     }

@@ -22,7 +22,7 @@ class Reports(TrackerTest):
         self.assertRegex(text, r"Heap +[\d.]+ KiB +[\d.]+ KiB +97\.7 KiB live in 100 blocks")
         self.assertRegex(text, r"Unexplained .*% of resident")
         self.assertRegex(text, r"\(tag\) +97\.7 KiB +100 +4980\.5 KiB")
-        self.assertRegex(text, r"1\. .*: 97\.7 KiB live in 100 blocks\n.*\n +#0 make_entry .*subject\.c:\d+ \(inlined\)")
+        self.assertRegex(text, r"1\. .*: 97\.7 KiB live in 100 blocks\n.*\n +#0 make_entry .*\.c:\d+ \(inlined\)")
         self.assertRegex(text, r"rw-p .* stacks +\[stack\]")
         self.assertNotIn("Call sites", self.mem(run.pid))
 

@@ -13,9 +13,10 @@ SIZES = [1 + 7 * index % 2000 for index in range(3000)]
 class Summary(TrackerTest):
     detail = False
     environment = {}
+    program = staticmethod(subject)
 
     def scenario(self, *arguments):
-        return self.start(subject(), *arguments, detail=self.detail, **self.environment)
+        return self.start(self.program(), *arguments, detail=self.detail, **self.environment)
 
     def test_threads_allocate_and_free_each_others_blocks(self):
         run = self.scenario("threads")
@@ -136,7 +137,7 @@ class Detail(Summary):
         self.assertIn("make_entry(1000)", source[frames[1]["line"] - 1])
 
     def test_stacks_pass_signals_and_realigned_frames_and_end_with_a_fiber(self):
-        for program in [subject(), build("by_gcc", "subject.c", "-no-pie", "-fno-pie", compiler="gcc")]:
+        for program in [self.program(), build("by_gcc", "subject.c", "-no-pie", "-fno-pie", compiler="gcc")]:
             report = self.report(self.start(program, "odd_frames", detail=True).pid, "detail")
             self.assertIn("main", functions(site_in(report, "on_signal")))
             self.assertIn("main", functions(site_in(report, "realigned")))

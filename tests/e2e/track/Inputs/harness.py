@@ -55,12 +55,11 @@ def unexplained_share(report):
 
 
 class Tracked:
-    """A program under `omnisan mem run` that prints a process id each time it stops."""
+    """A program that prints a process id each time it stops."""
 
-    def __init__(self, command, detail, environment):
-        self.process = subprocess.Popen(["omnisan", "mem", "run", *["--detail"] * detail, "--", *command], bufsize=0,
-                                        stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | environment,
-                                        process_group=0)
+    def __init__(self, command, environment):
+        self.process = subprocess.Popen(command, bufsize=0, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                                        env=os.environ | environment, process_group=0)
         self.pid = self.process.pid
 
     def wait_for_stop(self):
@@ -84,7 +83,7 @@ class TrackerTest(unittest.TestCase):
         os.environ["OMNISAN_TRACK_DIR"] = str(self.folder)
 
     def launch(self, *command, detail=False, **environment):
-        tracked = Tracked(command, detail, environment)
+        tracked = Tracked(["omnisan", "mem", "run", *["--detail"] * detail, "--", *command], environment)
         self.addCleanup(tracked.kill)
         return tracked
 

@@ -22,7 +22,7 @@
 enum { kThreads = 16, kBlocks = 3000, kMiB = 1 << 20 };
 
 static char** arguments;
-static void* volatile kept;
+static _Thread_local void* volatile kept;
 
 // Prints the process's id, and goes on when the test sends a byte.
 static void stop(void) {
