@@ -49,7 +49,6 @@ class SlotCache {
     __builtin_prefetch(shadow_of(slot));
     __builtin_prefetch(hot_of(slot));
     __builtin_prefetch(origin_of(slot));
-    __builtin_prefetch(site_of(slot));
     __builtin_prefetch(small_block_at(slot, class_index).header);
   }
 

@@ -1,5 +1,7 @@
 #include "shadow/cold_cells.h"
 
+#include <sys/mman.h>
+
 namespace omnisan {
 namespace {
 
@@ -20,6 +22,7 @@ std::atomic<bool>& span_flag(uptr address) {
 void start_cold_cells(void (*release_sync_objects)(u32)) {
   release_sync_object_list = release_sync_objects;
   cold_pages.table().attach(pointer_to(kColdPages.begin), kColdPages.size() / sizeof(detail::ColdPage));
+  advise({kColdPages.begin + 2 * kMiB, kColdPages.end}, MADV_HUGEPAGE);
   extra_cells.table().map(1 << 30, "the history of shared memory");
 }
 
