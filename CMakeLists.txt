@@ -1,5 +1,10 @@
 cmake_minimum_required(VERSION 3.25)
 
+if(NOT CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+  include(cmake/Embedded.cmake)
+  return()
+endif()
+
 # The runtime uses clang's register-preserving calling convention, so clang builds omnisan too.
 if(NOT CMAKE_CXX_COMPILER)
   find_program(CMAKE_CXX_COMPILER clang++-19 REQUIRED)
@@ -18,11 +23,13 @@ add_subdirectory(src/cli)
 add_subdirectory(src/driver)
 add_subdirectory(src/plugin)
 add_subdirectory(src/runtime)
+add_subdirectory(src/hosting)
 add_subdirectory(src/preload)
 add_subdirectory(src/libsymbolize)
 
 install(FILES LICENSE DESTINATION share/doc/omnisan)
 install(DIRECTORY docs/ DESTINATION share/doc/omnisan)
+include(cmake/Packages.cmake)
 
 if(OMNISAN_BUILD_TESTS)
   enable_testing()

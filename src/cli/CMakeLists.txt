@@ -3,13 +3,15 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/cli/mem/")
+list(FILTER sources EXCLUDE REGEX "/cli/(mem|report)/")
 add_subdirectory(mem)
+add_subdirectory(report)
 add_executable(omnisan ${sources})
 # CLI11 is compiled again in every file that uses it, and takes much longer at higher levels.
 target_compile_options(omnisan PRIVATE -O1)
 target_precompile_headers(omnisan PRIVATE <CLI/CLI.hpp> <fmt/format.h> <filesystem>)
 target_link_libraries(omnisan PRIVATE
+  omnisan_findings
   omnisan_host
   omnisan_mem
   omnisan_symbolize
@@ -18,3 +20,10 @@ target_link_libraries(omnisan PRIVATE
   nlohmann_json::nlohmann_json
 )
 install(TARGETS omnisan RUNTIME DESTINATION bin)
+
+add_custom_command(TARGET omnisan POST_BUILD
+  COMMAND omnisan manual > omnisan.1
+  COMMAND omnisan completion bash > omnisan.bash
+  BYPRODUCTS omnisan.1 omnisan.bash)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/omnisan.1 DESTINATION share/man/man1)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/omnisan.bash DESTINATION share/bash-completion/completions RENAME omnisan)

@@ -12,7 +12,10 @@ namespace omnisan::cli {
 
 // One add_NAME_command(CLI::App& app) per subcommand, in alphabetical order.
 void add_doctor_command(CLI::App& app);
+void add_manual_commands(CLI::App& app);
 void add_mem_command(CLI::App& app);
+void add_report_command(CLI::App& app);
+void add_run_command(CLI::App& app);
 void add_symbolize_command(CLI::App& app);
 
 }  // namespace omnisan::cli

@@ -19,9 +19,12 @@ int run(int argc, char** argv) {
   app.require_subcommand(0, 1);
 
   // The subcommands, in the order of the help text.
+  add_run_command(app);
+  add_report_command(app);
   add_mem_command(app);
   add_doctor_command(app);
   add_symbolize_command(app);
+  add_manual_commands(app);
 
   try {
     app.parse(argc, argv);

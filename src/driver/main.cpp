@@ -46,7 +46,10 @@ std::string as_response_file(const std::vector<std::string>& arguments) {
   throw std::system_error(error, std::generic_category(), "cannot run " + clang.path.string());
 }
 
-[[noreturn]] void run(const std::vector<std::string>& arguments) {
+[[noreturn]] void run(std::vector<std::string> arguments) {
+  // As a build system's launcher, the driver is given the compiler that it stands in for.
+  if (arguments.size() >= 2 && arguments[0] == "--omnisan-launcher")
+    arguments.erase(arguments.begin(), arguments.begin() + 2);
   const Installation installation = Installation::of_this_program();
   const Clang clang = find_clang(installation);
   become(clang, rewrite(expand_response_files(arguments), installation, clang));
