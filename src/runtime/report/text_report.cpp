@@ -200,6 +200,11 @@ class HeadingWriter {
  private:
   void write_access(const Evidence& piece) {
     const bool earlier = piece.role == Role::kEarlierAccess;
+    if (finding_.kind == Kind::kDataRace && finding_.address == 0) {
+      out_ << "  The file descriptor was " << (earlier ? "previously " : "") << (piece.writes ? "closed" : "used")
+           << " by " << ThreadName{piece.thread};
+      return;
+    }
     const bool first_word = !earlier && !piece.atomic;
     out_ << "  " << (earlier ? "Previous " : "")
          << (!piece.atomic ? ""
