@@ -13,7 +13,11 @@ struct LocalVariable {
   const char* function;
   const char* file;
   u64 line;
-  u64 origin;      // zero until the runtime has registered the variable
+  u64 origin;  // zero until the runtime has registered the variable
+  // Compiled code starts a small variable's scope by itself, as born to the thread, if `origin_twice` is not zero
+  // and the thread's current word has no bit of `watched_owners`. The runtime sets both.
+  u64 origin_twice;
+  u64 watched_owners;
   u64 bytes_made;  // the runtime's count
 };
 

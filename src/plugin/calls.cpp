@@ -144,7 +144,7 @@ void Calls::emit_entry() {
   out.CreateStore(tagged_frame, slot_field(out, 0, offsetof(StackSlot, machine_frame)), true);
 
   const bool takes_shadow = any_of(function_.args(), [&](const Argument& argument) {
-    return has_shadow(function_.getAttributes().getParamAttrs(argument.getArgNo()));
+    return !argument.use_empty() && has_shadow(function_.getAttributes().getParamAttrs(argument.getArgNo()));
   });
   if (!has_unknown_callers_ || !takes_shadow) return;
   Value* meant = out.thread_field(offsetof(ThreadBlock, shadowed_call));

@@ -3,6 +3,7 @@
 #include <llvm/IR/DIBuilder.h>
 
 #include "plugin/deferred_frame.h"
+#include "plugin/scopes.h"
 
 namespace omnisan {
 namespace {
@@ -245,22 +246,9 @@ void Locals::add_scopes(AllocaInst& variable, Value* address, Value* descriptor)
     may_defer_frame_ = false;
   }
 
-  for (Instruction* start : starts) {
-    Emitter out(start);
-    out.call(Entry::start_scope, {address, descriptor, out.getInt32(checks_)});
-  }
-  const u64 size = find(&variable)->size;
-  for (Instruction* end : ends) {
-    Emitter out(end);
-    if (size > 32) {
-      out.call(Entry::end_scope, {address, out.getInt64(size)});
-      continue;
-    }
-    const SplitAddress split = SplitAddress::of(address, function_.getDataLayout());
-    for (u64 word = 0; word < size; word += 8) {
-      out.CreateStore(out.getInt64(HotWord::kUnaddressable), split.hot_word(out, static_cast<i64>(word), true));
-    }
-  }
+  const ScopedVariable scoped{address, find(&variable)->size, descriptor, checks_};
+  for (Instruction* start : starts) emit_scope_start(scoped, start, start != body_start_ && !function_.hasOptNone());
+  for (Instruction* end : ends) emit_scope_end(scoped, end);
 }
 
 // Variable-length arrays and alloca. Saving and restoring the stack becomes counting the frame's blocks.

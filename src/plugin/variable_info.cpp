@@ -55,9 +55,9 @@ Constant* VariableInfo::describe(AllocaInst& variable, u64 offset, u64 size) {
     sys::path::append(file, declaration.scope->getFilename());
   }
   const auto number = [&](u64 value) { return ConstantInt::get(Type::getInt64Ty(module_.getContext()), value); };
-  static_assert(sizeof(LocalVariable) == 8 * 8);
+  static_assert(sizeof(LocalVariable) == 10 * 8);
   return ConstantStruct::getAnon({number(offset), number(size), text(declaration.name), text(function), text(file),
-                                  number(declaration.line), number(0), number(0)});
+                                  number(declaration.line), number(0), number(0), number(~u64{0}), number(0)});
 }
 
 GlobalVariable* VariableInfo::emit(Constant* contents) {

@@ -45,6 +45,8 @@ Origin register_variable(LocalVariable& variable) {
   const Origin origin =
       origin_depot.add_variable({variable.name, variable.function, variable.file, static_cast<u32>(variable.line)});
   __atomic_store_n(&variable.origin, origin.id, __ATOMIC_RELEASE);
+  if (fill_pattern == kDefaultFillPattern)
+    __atomic_store_n(&variable.origin_twice, origin.id * u64{0x100000001}, __ATOMIC_RELEASE);
   return origin;
 }
 

@@ -33,7 +33,10 @@ OMNISAN_INLINE void start_scope(uptr address, usize size, LocalVariable& variabl
     make_addressable(address, size);
     return make_initialized(address, size);
   }
-  make_addressable(address, size, (access_flags & kChecksRace) != 0 ? history_at_birth(variable.bytes_made, size) : 0);
+  const u64 history = (access_flags & kChecksRace) != 0 ? history_at_birth(variable.bytes_made, size) : 0;
+  if (history != 0 && variable.watched_owners != 0) [[unlikely]]
+    variable.watched_owners = 0;
+  make_addressable(address, size, history);
   make_uninitialized(address, size, origin);
 }
 

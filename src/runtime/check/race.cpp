@@ -91,6 +91,7 @@ void check_race(Thread& thread, const Access& access) {
     // Before the record, so that whoever finds the record finds the event.
     if (!std::exchange(traced, true)) thread.trace_access(access.caller, access.range, access.writes(), access.atomic);
     if (successor != 0 && install(hot, successor, part, is_range)) continue;
+    if (!part.writes && try_renew_read(hot, part, thread.clock)) continue;
     const std::optional<Conflict> conflict = record_under_lock(thread, part);
     if (conflict && !std::exchange(raced, true)) report_race(thread, access, word, *conflict);
   }

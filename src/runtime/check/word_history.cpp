@@ -66,6 +66,7 @@ class Update {
 
 std::optional<Conflict> LockedWord::record(const WordAccess& access, const VectorClock& clock) {
   Update update(hot_, access, clock);
+  if (has_cell()) __builtin_prefetch(&cell(), 1);
   const HotWord previous = as_written_so_far({hot_.bits & ~HotWord::kColdBits}, word_);
   const u32 previous_site = previous.born() ? 0 : *site_of(word_);
   u64 displaced = hot_.has_history() && previous.touched() != 0 ? update.pass(previous, previous_site) : 0;

@@ -40,7 +40,7 @@ OMNISAN_INLINE u64 untouched_bytes(HotWord hot) { return HotWord::kUntouched ^ h
 // word has no history, or its newest record is this thread's own and can be extended or replaced. Otherwise zero.
 OMNISAN_INLINE u64 simple_successor(HotWord hot, const WordAccess& access) {
   const u64 started = (access.owner | untouched_bytes(hot)) & ~access.byte_bits();
-  if (hot.bits >> HotWord::kColdShift == 0) return started;
+  if ((hot.bits & ~HotWord::kBornBit) >> HotWord::kColdShift == 0) return started;
   const u64 difference = hot.bits ^ access.owner;
   if (difference >> HotWord::kSlotShift != 0 || (hot.bits & (HotWord::kLockedBit | HotWord::kAtomicBit)) != 0) return 0;
   if (hot.cold() > (access.writes ? Cold::kAllOrdered : Cold::kWritesOrdered)) return 0;
@@ -69,6 +69,33 @@ OMNISAN_INLINE bool is_in_cold_cells(HotWord hot, const WordAccess& access) {
     cell = &extra_cells[more];
   }
   return false;
+}
+
+// Records a read by moving this thread's earlier read of the same bytes, in the first cold cell, on to the present
+// epoch. That takes no lock and leaves the hot word to its owner. False if the word needs more than that.
+OMNISAN_INLINE bool try_renew_read(HotWord hot, const WordAccess& access, const VectorClock& clock) {
+  // The owner of the hot word must already know that the cells hold reads that it has not seen.
+  if (!hot.has_history() || hot.locked() || hot.cold() < Cold::kWritesOrdered) return false;
+  ColdCell& cell = cold_cell_of(access.word);
+  const HotWord records[] = {{__atomic_load_n(&cell.records[0], __ATOMIC_RELAXED)},
+                             {__atomic_load_n(&cell.records[1], __ATOMIC_RELAXED)}};
+  const auto may_race = [&](HotWord record) {
+    return (record.written() & access.bytes) != 0 && !clock.has_seen(record);
+  };
+  if (cell.more != 0 || may_race(hot) || may_race(records[0]) || may_race(records[1])) return false;
+
+  constexpr u64 kEpochBits = u64{HotWord::kLastEpoch} << HotWord::kEpochShift;
+  const u64 renewed = (access.owner | untouched_bytes(hot)) & ~access.byte_bits();
+  const int index = ((records[0].bits ^ renewed) & ~kEpochBits) == 0 ? 0 : 1;
+  u64 expected = records[index].bits;
+  if (((expected ^ renewed) & ~kEpochBits) != 0 ||
+      !__atomic_compare_exchange_n(&cell.records[index], &expected, renewed, false, __ATOMIC_SEQ_CST,
+                                   __ATOMIC_RELAXED)) {
+    return false;
+  }
+  cell.sites[index] = access.site;
+  // Whoever has taken the lock meanwhile may have missed the new record.
+  return load_hot(access.word).bits == hot.bits;
 }
 
 // A word's lock, which is a bit of its hot word, and the right to change its history.

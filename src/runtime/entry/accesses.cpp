@@ -30,9 +30,10 @@ OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE void record_slowly(Thread& thread, uptr
                                                             uptr pc) {
   const Access access{Caller::compiled(pc), {address, address + size}, kAllChecks | (writes ? kWrites : 0)};
   const uptr word = round_down(address, 8);
-  if (const std::optional<Conflict> conflict = record_under_lock(thread, part_in_word(thread, access, word))) {
+  const WordAccess part = part_in_word(thread, access, word);
+  if (!writes && try_renew_read(load_hot(word), part, thread.clock)) return;
+  if (const std::optional<Conflict> conflict = record_under_lock(thread, part))
     report_race(thread, access, word, *conflict);
-  }
 }
 
 // The steps below call each other last, so that each saves only the registers that it needs itself.
@@ -49,6 +50,7 @@ OMNISAN_INLINE bool record_simply(uptr address, uptr pc) {
                           __omnisan_thread.current_word, static_cast<u32>(pc)};
   HotWord hot = load_hot(address);
   if (access.owner == 0 || (hot.unaddressable() & access.bytes) != 0) return false;
+  __builtin_prefetch(site_of(address), 1);
   const u64 successor = simple_successor(hot, access);
   if (successor == 0 && !kIsWrite && is_in_cold_cells(hot, access)) return true;
 

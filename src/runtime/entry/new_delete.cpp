@@ -110,12 +110,16 @@ OMNISAN_INLINE void* new_or_null(Caller caller, const Form& form, const char* sy
                                                                                          tag);
 }
 
+// No conditional expression here: clang 19 would make both of its calls of operator delete.
 void forward_delete(void* block, const Form& form, bool is_plain) {
-  const bool aligned = form.alignment != align_val_t{};
   if (is_plain && form.family == Family::kNew) return std::free(block);
-  if (is_plain || form.family == Family::kNew)
-    return aligned ? ::operator delete(block, form.alignment) : ::operator delete(block);
-  return aligned ? ::operator delete[](block, form.alignment) : ::operator delete[](block);
+  const bool to_single = is_plain || form.family == Family::kNew;
+  if (form.alignment == align_val_t{}) {
+    if (to_single) return ::operator delete(block);
+    return ::operator delete[](block);
+  }
+  if (to_single) return ::operator delete(block, form.alignment);
+  ::operator delete[](block, form.alignment);
 }
 
 // A plain form is one without a size and without nothrow.

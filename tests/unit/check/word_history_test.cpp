@@ -64,6 +64,7 @@ class World {
     const HotWord hot = load_hot(kWord);
     if (with_shortcuts) {
       if (access.is_in(hot) || (!now.writes && is_in_cold_cells(hot, access))) return {true};
+      if (!now.writes && try_renew_read(hot, access, clocks_[now.thread])) return {};
       if (const u64 successor = now.atomic ? 0 : simple_successor(hot, access)) {
         store_hot(kWord, successor);
         return {};

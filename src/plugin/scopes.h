@@ -1,0 +1,19 @@
+// The start and the end of the scope of a variable in a frame.
+#pragma once
+
+#include "plugin/emitter.h"
+
+namespace omnisan {
+
+struct ScopedVariable {
+  Value* address;
+  u64 size;
+  Value* descriptor;
+  u32 checks;
+};
+
+// With `may_branch`, a small variable's planes are written inline once the runtime has seen enough of it.
+void emit_scope_start(const ScopedVariable& variable, Instruction* before, bool may_branch);
+void emit_scope_end(const ScopedVariable& variable, Instruction* before);
+
+}  // namespace omnisan
