@@ -2,6 +2,7 @@
 
 #include <llvm/IR/InlineAsm.h>
 
+#include "plugin/contracts/call_site.h"
 #include "plugin/locals.h"
 
 namespace omnisan {
@@ -21,14 +22,12 @@ bool has_shadow(AttributeSet attributes) {
   return !attributes.hasAttribute(Attribute::NoUndef) || attributes.hasAttribute(Attribute::ByVal);
 }
 
-// The runtime defines these, and knows what they do.
-bool is_interposed(StringRef name) {
-  return is_contained({"memcpy", "memmove", "memset", "__memcpy_chk", "__memmove_chk", "__memset_chk", "free",
-                       "realloc", "reallocarray", "malloc_usable_size"},
-                      name) ||
-         any_of(ArrayRef<StringRef>{"_ZdlPv", "_ZdaPv", "pthread_mutex_", "pthread_cond_", "__cxa_guard_", "__asan_",
-                                    "__msan_", "__tsan_", "__sanitizer_"},
-                [&](StringRef prefix) { return name.starts_with(prefix); });
+// A prebuilt library that drops the last shared_ptr or weak_ptr does so unseen, and then calls one of these members of
+// the control block, whose two counts follow its vtable pointer.
+bool ends_shared_object(const Function& function) {
+  const StringRef name = function.getName();
+  return name.starts_with("_ZNSt") && name.contains("_Sp_counted_") &&
+         (name.ends_with("10_M_disposeEv") || name.ends_with("10_M_destroyEv"));
 }
 
 Value* callee_frame(Emitter& out) { return out.CreateSub(out.as_integer(out.CreateStackSave()), out.getInt64(8)); }
@@ -76,6 +75,7 @@ Calls::Site Calls::plan(CallBase& call, const TargetLibraryInfo& library) const 
   for (unsigned index = 0; index < call.getFunctionType()->getNumParams(); ++index) {
     site.passes_shadow |= !call.paramHasAttr(index, Attribute::NoUndef) || call.isByValArgument(index);
   }
+  site.contract = contract_of(call);
   if (call.isMustTailCall() || call.doesNotReturn()) return site;
   // The linker may choose a prebuilt copy of an inline function.
   const bool surely_instrumented = is_instrumented_here(callee) && callee->hasExactDefinition();
@@ -84,9 +84,9 @@ Calls::Site Calls::plan(CallBase& call, const TargetLibraryInfo& library) const 
 
   LibFunc known{};
   const bool writes_nothing = call.onlyReadsMemory() && library.getLibFunc(call, known);
-  if (is_instrumented_here(callee) || writes_nothing || (callee != nullptr && is_interposed(callee->getName())))
-    return site;
+  if (is_instrumented_here(callee) || writes_nothing) return site;
   for (unsigned index = 0; index < call.arg_size(); ++index) {
+    if (site.contract != nullptr && site.contract->describes(index)) continue;
     const Value* argument = call.getArgOperand(index);
     if (argument->getType() == PointerType::get(call.getContext(), 0) && !isa<Constant>(argument) &&
         !call.onlyReadsMemory(index) && !call.isByValArgument(index)) {
@@ -97,6 +97,11 @@ Calls::Site Calls::plan(CallBase& call, const TargetLibraryInfo& library) const 
 }
 
 void Calls::emit() {
+  mark_definition(function_);
+  if (ends_shared_object(function_)) {
+    Emitter out(&*function_.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+    for (const i64 count : {8, 12}) out.call(Entry::contract_acquire, {out.offset(function_.getArg(0), count)});
+  }
   const auto is_call = [](const Instruction& instruction) {
     return isa<CallBase>(instruction) && !isa<IntrinsicInst>(instruction);
   };
@@ -107,7 +112,7 @@ void Calls::emit() {
   for (BasicBlock& block : function_) {
     if (!block.isLandingPad()) continue;
     Emitter out(&*block.getFirstInsertionPt());
-    out.call(Entry::resume_function, {slot_field(out, 0, 0)});
+    out.call(Entry::landed, {slot_field(out, 0, 0)});
   }
 }
 
@@ -169,6 +174,8 @@ void Calls::emit_exit(Instruction* exit) {
 void Calls::emit_call(const Site& site) {
   CallBase& call = *site.call;
   Emitter out(&call);
+  std::optional<ContractCall> contract;
+  if (site.contract != nullptr) contract.emplace(out, call, *site.contract, checks_);
   Value* meant = out.thread_field(offsetof(ThreadBlock, shadowed_call));
   if (site.passes_shadow) out.CreateStore(call.isMustTailCall() ? own_frame(out) : callee_frame(out), meant, true);
   if (call.isMustTailCall()) return;
@@ -184,11 +191,16 @@ void Calls::emit_call(const Site& site) {
   if (call.doesNotReturn()) return;
 
   out.move_to(after(call));
-  if (call.hasFnAttr(Attribute::ReturnsTwice)) out.call(Entry::resume_function, {slot_field(out, 0, 0)});
+  if (call.hasFnAttr(Attribute::ReturnsTwice)) out.call(Entry::landed, {slot_field(out, 0, 0)});
   if (site.passes_shadow) out.CreateStore(out.getInt64(0), meant, true);
-  if (!asks_about_callee) return;
+  if (asks_about_callee) emit_foreign_return(out, site);
+  if (contract) contract->finish();
+}
+
+void Calls::emit_foreign_return(Emitter& out, const Site& site) {
+  CallBase& call = *site.call;
   Value* seen = out.CreateLoad(out.getInt64Ty(), slot_field(out, 1, offsetof(StackSlot, machine_frame)), true);
-  out.enter_rare_block(out.CreateICmpNE(seen, callee_frame(out)));
+  Instruction* rest = out.enter_rare_block(out.CreateICmpNE(seen, callee_frame(out)));
   // A callee that switches stacks unseen comes back with another fiber's top.
   out.CreateStore(slot_field(out, 0, 0), out.thread_field(offsetof(ThreadBlock, top)), true);
   for (const unsigned index : site.handed_over) out.call(Entry::handed_to_foreign_code, {call.getArgOperand(index)});
@@ -197,6 +209,7 @@ void Calls::emit_call(const Site& site) {
     out.CreateMemSetInline(out.thread_local_variable("__msan_retval_tls"), Align(8), out.getInt8(0),
                            out.getInt64(size));
   }
+  out.move_to(rest);
 }
 
 }  // namespace omnisan

@@ -11,6 +11,8 @@
 
 namespace omnisan {
 
+struct Contract;
+
 class Calls {
  public:
   // Before the MemorySanitizer pass, and before any tap is added.
@@ -25,12 +27,14 @@ class Calls {
     bool passes_shadow = false;            // to a callee that will ask whether it is meant
     bool returns_shadow = false;           // from a callee that may be foreign
     SmallVector<unsigned, 2> handed_over;  // pointers through which a foreign callee may write
+    const Contract* contract = nullptr;
   };
 
   Site plan(CallBase& call, const TargetLibraryInfo& library) const;
   void emit_entry();
   void emit_exit(Instruction* exit);
   void emit_call(const Site& site);
+  void emit_foreign_return(Emitter& out, const Site& site);
   Value* slot_field(Emitter& out, int slot, usize field) const;
 
   Function& function_;

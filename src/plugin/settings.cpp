@@ -10,7 +10,7 @@ namespace {
 cl::list<std::string> disabled("omnisan-disable", cl::CommaSeparated, cl::desc("Checks to leave out"));
 cl::opt<bool> optimize("omnisan-optimize", cl::init(true), cl::desc("Leave out checks that can find nothing new"));
 cl::opt<bool> inline_checks("omnisan-inline", cl::init(true), cl::desc("Check accesses inline"));
-cl::list<std::string> contract_files("omnisan-contracts", cl::desc("A file of contracts for prebuilt functions"));
+cl::list<std::string> contracts("omnisan-contracts", cl::desc("A file of contracts for prebuilt functions"));
 
 bool is_enabled(StringRef check) { return !is_contained(disabled, check); }
 
@@ -31,6 +31,8 @@ uint32_t Settings::checks_for(const Function& function) const {
                    (function.hasFnAttribute(Attribute::SanitizeThread) ? kChecksRace : 0U) |
                    (function.hasFnAttribute(Attribute::SanitizeMemory) ? kChecksValue : 0U));
 }
+
+ArrayRef<std::string> contract_files() { return contracts; }
 
 void set_llvm_option(StringRef name, const Twine& value) {
   if (cl::Option* option = cl::getRegisteredOptions().lookup(name)) option->addOccurrence(0, name, value.str());

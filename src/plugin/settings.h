@@ -18,6 +18,9 @@ struct Settings {
   bool inlines = true;    // otherwise every access calls the runtime
 };
 
+// The user's files of contracts, in the order given.
+ArrayRef<std::string> contract_files();
+
 // Sets one of LLVM's own options, if this version has it.
 void set_llvm_option(StringRef name, const Twine& value);
 

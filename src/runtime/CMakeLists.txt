@@ -20,4 +20,14 @@ target_link_libraries(omnisan_runtime PRIVATE omnisan_check omnisan_track)
 target_link_options(omnisan_runtime PRIVATE -nostdlib++ -static-libgcc
   LINKER:-z,defs,-z,now,-z,nodelete,-z,initfirst,--gc-sections,--as-needed)
 set_target_properties(omnisan_runtime PROPERTIES OUTPUT_NAME omnisan LINKER_LANGUAGE C)
-install(TARGETS omnisan_runtime LIBRARY DESTINATION ${OMNISAN_LIB_DIR})
+
+add_library(omnisan_guard SHARED guard/guard.cpp)
+target_link_libraries(omnisan_guard PRIVATE omnisan_base)
+target_compile_options(omnisan_guard PRIVATE -fno-exceptions -fno-stack-protector -fvisibility=hidden)
+target_link_options(omnisan_guard PRIVATE -nostdlib++ -static-libgcc -nostartfiles LINKER:-z,defs,--as-needed)
+set_target_properties(omnisan_guard PROPERTIES OUTPUT_NAME omnisan-guard LINKER_LANGUAGE C)
+add_dependencies(omnisan_runtime omnisan_guard)
+target_link_options(omnisan_runtime PRIVATE
+  LINKER:--push-state,--no-as-needed,$<TARGET_FILE:omnisan_guard>,--pop-state)
+set_target_properties(omnisan_runtime PROPERTIES INSTALL_RPATH $ORIGIN BUILD_WITH_INSTALL_RPATH ON)
+install(TARGETS omnisan_runtime omnisan_guard LIBRARY DESTINATION ${OMNISAN_LIB_DIR})

@@ -2,6 +2,7 @@
 #include "entry/boundary.h"
 
 #include "check/healing.h"
+#include "check/libraries.h"
 #include "entry/entry_points.h"
 
 extern "C" {
@@ -15,11 +16,24 @@ namespace omnisan {
 
 // Returns the top of the shadow stack, without its tag.
 OMNISAN_RARE uptr __omnisan_enter_callback() {
-  current_thread();
+  in_runtime(enter_callback);
   return address_of(top_slot());
 }
 
-OMNISAN_RARE void __omnisan_leave_callback() {}
+OMNISAN_RARE void __omnisan_leave_callback() { in_runtime(leave_callback); }
+
+void __omnisan_enter_library(u64 name, uptr address) {
+  in_runtime([&](Thread& thread) { enter_library(thread, {library_number(name), address}); });
+}
+
+void __omnisan_leave_library(u64 name, uptr address) {
+  in_runtime([&](Thread& thread) { leave_library(thread, {library_number(name), address}); });
+}
+
+void __omnisan_landed(StackSlot* slot) {
+  __omnisan_resume_function(slot);
+  in_runtime(abandon_library);
+}
 
 OMNISAN_RARE void __omnisan_handed_to_foreign_code(uptr address) { forgive_short_writes(address); }
 

@@ -1,6 +1,7 @@
 #include "entry/process.h"
 
 #include <fcntl.h>
+#include <link.h>
 #include <sys/auxv.h>
 #include <sys/personality.h>
 #include <sys/resource.h>
@@ -13,6 +14,7 @@
 #include "base/function_ref.h"
 #include "base/system_call.h"
 #include "base/text.h"
+#include "entry/load_advice.h"
 #include "shadow/planes.h"
 
 extern "C" void* __libc_stack_end;  // at the argument count, which the arguments and the environment follow
@@ -63,6 +65,16 @@ bool layout_fits() {
          kHighMemory.contains(address_of(__libc_stack_end));
 }
 
+// Libraries are searched in the order of this list. Behind the C library the runtime would see no allocation and no
+// lock, which happens when only a library of the program was rebuilt.
+bool stands_before_c_library() {
+  for (const link_map* module = _r_debug.r_map; module != nullptr; module = module->l_next) {
+    if (module->l_ld == _DYNAMIC) return true;
+    if (std::string_view(module->l_name).ends_with("/libc.so.6")) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 char** initial_arguments() { return static_cast<char**>(__libc_stack_end) + 1; }
@@ -90,6 +102,7 @@ Range mapping_around(uptr address) {
 }
 
 void claim_address_space() {
+  if (!stands_before_c_library()) fatal(kLoadAdvice);
   if (const rlimit space = limit_of(RLIMIT_AS); space.rlim_cur != RLIM_INFINITY) {
     if (!set_limit(RLIMIT_AS, {RLIM_INFINITY, RLIM_INFINITY}) || space.rlim_max != RLIM_INFINITY) {
       set_limit(RLIMIT_AS, space);

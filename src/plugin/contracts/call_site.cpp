@@ -1,0 +1,278 @@
+#include "plugin/contracts/call_site.h"
+
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/Support/MemoryBuffer.h>
+
+#include "plugin/contracts/table.h"
+#include "plugin/settings.h"
+
+namespace omnisan {
+namespace {
+
+constexpr u32 kNarrow = 1;
+constexpr u32 kWide = 4;
+
+ContractTable load_contracts(LLVMContext& context) {
+  ContractTable table;
+  const auto add = [&](StringRef name, StringRef text) {
+    for (const std::string& message : table.add_file(name, text)) context.emitError(message);
+  };
+  add("omnisan's built-in contracts", builtin_contracts());
+  for (const std::string& path : contract_files()) {
+    if (const auto file = MemoryBuffer::getFile(path)) {
+      add(path, (*file)->getBuffer());
+    } else {
+      context.emitError("cannot read the contracts in " + path + ": " + file.getError().message());
+    }
+  }
+  return table;
+}
+
+StringRef symbol_of(const Function& function) { return GlobalValue::dropLLVMManglingEscape(function.getName()); }
+
+const Contract* find_contract(const Function& function) {
+  static const ContractTable table = load_contracts(function.getContext());
+  return table.find(symbol_of(function).str());
+}
+
+bool is_integer(const Type* type) { return type->isIntegerTy() && type->getIntegerBitWidth() <= 64; }
+
+bool fits(const Contract& contract, const CallBase& call) {
+  if (contract.uses_result && !is_integer(call.getType()) && !call.getType()->isPointerTy()) return false;
+  if (!contract.has_signature) return true;
+  if (call.arg_size() < contract.least_arguments) return false;
+  if (call.arg_size() > contract.parameters.size() && !contract.takes_more) return false;
+  for (const auto& [parameter, argument] : zip(contract.parameters, call.args())) {
+    if (parameter == Parameter::kInteger && !is_integer(argument->getType())) return false;
+    if (parameter == Parameter::kPointer && !argument->getType()->isPointerTy()) return false;
+  }
+  // Without variadic arguments, a va_list follows the format.
+  return call.getFunctionType()->isVarArg() || all_of(contract.effects, [&](const Effect& effect) {
+           if (!effect.has_format()) return true;
+           const u64 list = effect.operands[0].value + 1;
+           return list < call.arg_size() && call.getArgOperand(list)->getType()->isPointerTy();
+         });
+}
+
+GlobalVariable* marker_of(Function& function) {
+  Module& module = *function.getParent();
+  const std::string name = ("__omnisan_defines_" + symbol_of(function)).str();
+  if (GlobalVariable* known = module.getNamedGlobal(name)) return known;
+  return new GlobalVariable(module, Type::getInt8Ty(module.getContext()), true, GlobalValue::ExternalWeakLinkage,
+                            nullptr, name);
+}
+
+// The name that the programmer wrote.
+std::string readable_name(StringRef symbol) {
+  if (symbol.starts_with("_Z")) return demangle(symbol);
+  if (symbol.consume_front("__isoc99_") || symbol.consume_front("__isoc23_")) return symbol.str();
+  return (symbol.starts_with("__") && symbol.ends_with("_chk") ? symbol.drop_front(2).drop_back(4) : symbol).str();
+}
+
+// On the machine stack, which has no shadow to keep up.
+AllocaInst* add_words(Function& function, u64 count) {
+  Emitter entry(&function.getEntryBlock().front());
+  return entry.CreateAlloca(ArrayType::get(entry.getInt64Ty(), count));
+}
+
+}  // namespace
+
+const Contract* contract_of(const CallBase& call) {
+  const Function* callee = call.getCalledFunction();
+  const Contract* contract = callee != nullptr && callee->isDeclarationForLinker() ? find_contract(*callee) : nullptr;
+  return contract != nullptr && fits(*contract, call) ? contract : nullptr;
+}
+
+void mark_definition(Function& function) {
+  const Contract* contract = find_contract(function);
+  if (contract == nullptr || contract->effects.empty() || function.hasLocalLinkage()) return;
+  GlobalVariable* marker = marker_of(function);
+  marker->setInitializer(Constant::getNullValue(marker->getValueType()));
+  marker->setLinkage(GlobalValue::WeakODRLinkage);
+  marker->setVisibility(function.getVisibility());
+}
+
+ContractCall::ContractCall(Emitter& out, CallBase& call, const Contract& contract, u32 checks)
+    : out_(out), call_(call), contract_(contract), checks_(checks) {
+  if (all_of(contract.effects, [&](const Effect& effect) { return is_harmless(effect); })) return;
+  applies_ = out.CreateIsNull(marker_of(*call.getCalledFunction()));
+  for (const Effect& effect : contract.effects) {
+    enabled_ = applies_;
+    for (const Expression& operand : effect.operands) save_old_values(operand);
+    if (effect.condition) save_old_values(*effect.condition);
+    if (effect.has_format()) save_format_arguments(effect);
+    if (!effect.comes_after && !effect.synchronizes()) emit(effect);
+  }
+  // Last, so that the release covers the accesses. Nothing can follow a tail call, which must leave the library.
+  const auto synchronizing = find_if(contract.effects, [](const Effect& effect) { return effect.synchronizes(); });
+  if (synchronizing != contract.effects.end() && !call.isMustTailCall()) emit(*synchronizing);
+}
+
+void ContractCall::finish() {
+  if (!library_.empty()) out_.call(Entry::leave_library, library_);
+  for (const Effect& effect : contract_.effects) {
+    if (effect.comes_after) emit(effect);
+  }
+}
+
+// Whether it is known already that there is nothing to check.
+bool ContractCall::is_harmless(const Effect& effect) const {
+  if (effect.operands[0].operation != Operation::kParameter) return false;
+  const Value* pointer = call_.getArgOperand(effect.operands[0].value);
+  if (isa<ConstantPointerNull>(pointer)) return true;
+  StringRef text;
+  if (!getConstantStringInfo(pointer, text, false) || !text.contains('\0')) return false;
+  if (effect.verb == Verb::kReadsString) return true;
+  return effect.verb == Verb::kPrints && call_.getFunctionType()->isVarArg() &&
+         none_of(drop_begin(call_.args(), call_.getFunctionType()->getNumParams()),
+                 [](const Use& argument) { return argument->getType()->isPointerTy(); });
+}
+
+void ContractCall::emit(const Effect& effect) {
+  if (is_harmless(effect)) return;
+  enabled_ = applies_;
+  if (effect.condition) enabled_ = out_.CreateAnd(applies_, out_.CreateIsNotNull(evaluate(*effect.condition)));
+  Value* first = address(effect.operands[0]);
+  const auto operand = [&](usize index) { return operand_or_no_limit(effect.operands, index); };
+  const auto access = [&](Entry entry, u32 flags, std::initializer_list<Value*> rest) {
+    SmallVector<Value*> arguments{function_name(), out_.getInt32(flags), first};
+    arguments.append(rest);
+    out_.call(entry, arguments);
+  };
+  const auto string = [&](u32 flags, u32 width) {
+    access(Entry::contract_string, flags, {operand(1), out_.getInt32(width)});
+  };
+  const auto compare = [&](Comparison comparison) {
+    access(Entry::contract_compare, checks_, {operand(1), operand(2), out_.getInt32(static_cast<u32>(comparison))});
+  };
+  // clang-format off
+  switch (effect.verb) {
+    case Verb::kReads: return access(Entry::contract_range, checks_, {operand(1)});
+    case Verb::kPeeks: return access(Entry::contract_range, checks_ & ~kChecksValue, {operand(1)});
+    case Verb::kWrites: return access(Entry::contract_range, checks_ | kWrites, {operand(1)});
+    case Verb::kReadsString: return string(checks_, kNarrow);
+    case Verb::kWritesString: return string(checks_ | kWrites, kNarrow);
+    case Verb::kReadsWide: return string(checks_, kWide);
+    case Verb::kWritesWide: return string(checks_ | kWrites, kWide);
+    case Verb::kReadsVector: return access(Entry::contract_vector, checks_, {operand(1), operand(2)});
+    case Verb::kWritesVector: return access(Entry::contract_vector, checks_ | kWrites, {operand(1), operand(2)});
+    case Verb::kCompares: return compare(Comparison::kBytes);
+    case Verb::kComparesStrings: return compare(Comparison::kStrings);
+    case Verb::kComparesCaseless: return compare(Comparison::kCaselessStrings);
+    case Verb::kComparesWide: return compare(Comparison::kWideStrings);
+    case Verb::kDisjoint: return access(Entry::contract_disjoint, checks_ | kWrites, {operand(1), operand(2), operand(3)});
+    case Verb::kPrints: case Verb::kScans: return emit_format(effect, first, kNarrow);
+    case Verb::kPrintsWide: case Verb::kScansWide: return emit_format(effect, first, kWide);
+    case Verb::kRenews: out_.call(Entry::contract_renew, {first, operand(1)}); return;
+    case Verb::kAcquires: out_.call(Entry::contract_acquire, {first}); return;
+    case Verb::kReleases: out_.call(Entry::contract_release, {first}); return;
+    case Verb::kReleasesAtExit: out_.call(Entry::contract_release_at_exit, {first}); return;
+    case Verb::kSynchronizes: library_ = {first, effect.operands.size() > 1 ? address(effect.operands[1]) : out_.getInt64(0)}; break;
+    case Verb::kSynchronizesAt: library_ = {out_.getInt64(0), first}; break;
+  }
+  // clang-format on
+  out_.call(Entry::enter_library, library_);
+}
+
+void ContractCall::emit_format(const Effect& effect, Value* format, u32 width) {
+  const auto [words, count] = format_arguments_.lookup(&effect);
+  SmallVector<Value*> arguments{function_name(), out_.getInt32(checks_), format, words, count, out_.getInt32(width)};
+  if (effect.scans()) arguments.push_back(evaluate({Operation::kResult}));
+  out_.call(effect.scans() ? Entry::contract_scan : Entry::contract_print, arguments);
+  out_.CreateLifetimeEnd(words);
+}
+
+void ContractCall::save_old_values(const Expression& expression) {
+  for (const Expression& operand : expression.operands) save_old_values(operand);
+  if (expression.operation != Operation::kOld) return;
+  Value* value = evaluate(expression.operands[0]);
+  old_values_[&expression] = value;
+}
+
+// The callee uses a va_list up, so the runtime gets a copy.
+void ContractCall::save_format_arguments(const Effect& effect) {
+  if (is_harmless(effect)) return;
+  constexpr u64 kVaListWords = 3;
+  const bool is_variadic = call_.getFunctionType()->isVarArg();
+  const unsigned fixed = call_.getFunctionType()->getNumParams();
+  const u64 count = is_variadic ? call_.arg_size() - fixed : kVaListWords;
+  Value* words = add_words(*call_.getFunction(), count + 1);
+  out_.CreateLifetimeStart(words);
+  // If the program has a function of its own by this name, that argument may be anything.
+  Value* list =
+      is_variadic ? nullptr : out_.CreateSelect(applies_, call_.getArgOperand(effect.operands[0].value + 1), words);
+  for (unsigned index = 0; index < count; ++index) {
+    Value* word =
+        is_variadic ? widen(call_.getArgOperand(fixed + index), false) : out_.load_word(out_.offset(list, 8 * index));
+    out_.CreateStore(word, out_.offset(words, 8 * index));
+  }
+  format_arguments_[&effect] = {words, out_.getInt64(is_variadic ? count : kInVaList)};
+}
+
+Value* ContractCall::evaluate(const Expression& expression) {
+  const auto operand = [&](usize index) { return operand_or_no_limit(expression.operands, index); };
+  const auto binary = [&](Instruction::BinaryOps kind) { return out_.CreateBinOp(kind, operand(0), operand(1)); };
+  const auto compare = [&](CmpInst::Predicate kind) {
+    return widen(out_.CreateICmp(kind, operand(0), operand(1)), true);
+  };
+  const auto measure = [&](u32 width) {
+    return out_.call(Entry::contract_length, {address(expression.operands[0]), operand(1), out_.getInt32(width)});
+  };
+  const auto load = [&](u32 size) {
+    return out_.call(Entry::contract_load, {address(expression.operands[0]), out_.getInt32(size)});
+  };
+  // clang-format off
+  switch (expression.operation) {
+    case Operation::kNumber: return out_.getInt64(expression.value);
+    case Operation::kParameter:
+      return widen(call_.getArgOperand(expression.value), call_.paramHasAttr(expression.value, Attribute::ZExt));
+    case Operation::kResult: return widen(&call_, call_.hasRetAttr(Attribute::ZExt));
+    case Operation::kAdd: return binary(Instruction::Add);
+    case Operation::kSubtract: return binary(Instruction::Sub);
+    case Operation::kMultiply: return binary(Instruction::Mul);
+    case Operation::kAnd: return binary(Instruction::And);
+    case Operation::kEqual: return compare(CmpInst::ICMP_EQ);
+    case Operation::kNotEqual: return compare(CmpInst::ICMP_NE);
+    case Operation::kLess: return compare(CmpInst::ICMP_SLT);
+    case Operation::kLessOrEqual: return compare(CmpInst::ICMP_SLE);
+    case Operation::kGreater: return compare(CmpInst::ICMP_SGT);
+    case Operation::kGreaterOrEqual: return compare(CmpInst::ICMP_SGE);
+    case Operation::kMin: return out_.CreateBinaryIntrinsic(Intrinsic::umin, operand(0), operand(1));
+    case Operation::kLength: return measure(kNarrow);
+    case Operation::kWideLength: return measure(kWide);
+    case Operation::kDigits: return out_.call(Entry::contract_digits, {address(expression.operands[0])});
+    case Operation::kInt: return load(4);
+    case Operation::kLong: return load(8);
+    case Operation::kOld: return old_values_.lookup(&expression);
+    case Operation::kErrno: return out_.call(Entry::contract_errno);
+    case Operation::kCaughtException: break;
+  }
+  // clang-format on
+  // From here, since the program's C++ library may be a static one that the runtime cannot reach.
+  CallInst* globals = out_.CreateCall(out_.module().getOrInsertFunction("__cxa_get_globals", out_.getPtrTy()));
+  globals->setDoesNotThrow();
+  return out_.call(Entry::contract_exception, {globals});
+}
+
+Value* ContractCall::operand_or_no_limit(const std::vector<Expression>& operands, usize index) {
+  return index < operands.size() ? evaluate(operands[index]) : out_.getInt64(kNoLimit);
+}
+
+// Null while the effect is off.
+Value* ContractCall::address(const Expression& expression) {
+  return out_.CreateSelect(enabled_, evaluate(expression), out_.getInt64(0));
+}
+
+Value* ContractCall::widen(Value* value, bool is_unsigned) {
+  if (value->getType()->isPointerTy()) return out_.as_integer(value);
+  return is_integer(value->getType()) ? out_.CreateIntCast(value, out_.getInt64Ty(), !is_unsigned) : out_.getInt64(0);
+}
+
+Value* ContractCall::function_name() {
+  const StringRef symbol = symbol_of(*call_.getCalledFunction());
+  const std::string label = ("__omnisan_name_" + symbol).str();
+  GlobalVariable* known = out_.module().getNamedGlobal(label);
+  return known != nullptr ? known : out_.CreateGlobalString(readable_name(symbol), label);
+}
+
+}  // namespace omnisan

@@ -1,0 +1,58 @@
+#include "plugin/contracts/table.h"
+
+#include <fnmatch.h>
+
+#include "plugin/contracts/parser.h"
+
+namespace omnisan {
+
+std::vector<std::string> ContractTable::add_file(std::string_view name, std::string_view text) {
+  ContractParser parser(text);
+  std::vector<std::string> messages;
+  const auto complain = [&](usize line, const std::string& cause) {
+    messages.push_back(std::string(name) + ":" + std::to_string(line) + ": " + cause);
+  };
+  parser.version();
+  if (!parser.mistake().empty()) {
+    complain(parser.line(), parser.mistake());
+    return messages;
+  }
+  File& file = files_.emplace_front();
+  while (!parser.at_end()) {
+    const usize first_line = parser.line();
+    ContractParser::Definition definition = parser.definition();
+    if (!parser.mistake().empty()) {
+      complain(parser.line(), parser.mistake());
+      parser.recover();
+      continue;
+    }
+    const Contract* contract = &contracts_.emplace_back(std::move(definition.contract));
+    for (const std::string& function : definition.names) {
+      if (function.find('*') != std::string::npos) {
+        file.by_pattern.emplace_back(function, contract);
+      } else if (!file.by_name.emplace(function, contract).second) {
+        complain(first_line, "'" + function + "' has a contract in this file already");
+      }
+    }
+  }
+  return messages;
+}
+
+const Contract* ContractTable::find(const std::string& function) const {
+  for (const File& file : files_) {
+    if (const auto named = file.by_name.find(function); named != file.by_name.end()) return named->second;
+    for (const auto& [pattern, contract] : file.by_pattern) {
+      const bool may_match = pattern[0] == '*' || pattern[0] == function[0];
+      if (may_match && fnmatch(pattern.c_str(), function.c_str(), 0) == 0) return contract;
+    }
+  }
+  return nullptr;
+}
+
+std::string_view builtin_contracts() {
+  return
+#include "plugin/contracts/builtin.inc"
+      ;
+}
+
+}  // namespace omnisan

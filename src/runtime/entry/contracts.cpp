@@ -1,0 +1,196 @@
+// The effects of contracts, which compiled code applies around its calls of prebuilt functions.
+#include "check/contracts.h"
+
+#include <pthread.h>
+#include <sys/uio.h>
+
+#include <cerrno>
+#include <climits>
+
+#include "check/address.h"
+#include "check/formats.h"
+#include "check/sync.h"
+#include "entry/entry_points.h"
+#include "entry/msan_interface.h"
+#include "shadow/memory_state.h"
+
+namespace omnisan {
+namespace {
+
+// A field of a structure at null is no address either.
+bool is_address(uptr address) { return address >= kPageSize && is_program_memory(address); }
+
+struct Call {
+  Access access_to(Range range, u32 more_flags = 0) const {
+    const u32 disabled = library_value_checks_disabled != 0 ? kChecksValue : 0U;
+    return {Caller::compiled(pc), range, (flags | more_flags) & ~disabled, false, function};
+  }
+
+  template <typename Apply>
+  OMNISAN_INLINE void apply(Range range, Apply how, u32 more_flags = 0) const {
+    if (!is_address(range.begin) || static_cast<i64>(range.size()) <= 0) return;
+    const Access access = access_to(range, more_flags);
+    const InRuntime inside;
+    if (!inside.nested) {
+      how(inside.thread, access);
+    } else if (access.writes()) {
+      __omnisan_mark_initialized(range.begin, range.size());
+    }
+  }
+
+  void apply_format(FormatAccess kind, Range range) const {
+    if (kind == FormatAccess::kMayWrite) return __omnisan_mark_initialized(range.begin, range.size());
+    apply(range, apply_scan, kind == FormatAccess::kWrites ? kWrites : 0U);
+  }
+
+  uptr pc;
+  const char* function;
+  u32 flags;
+};
+
+// libstdc++'s header of an exception, as far as we need it.
+struct ExceptionHeader {
+  static constexpr u64 kPrimary = 0x474e5543432b2b00;  // "GNUCC++\0"
+  static constexpr u64 kRethrown = kPrimary + 1;       // by rethrow_exception
+
+  uptr primary_object;  // of a rethrown one
+  u64 unused[9];
+  u64 kind;
+  u64 unwinder_state[3];
+};
+
+constinit PerThread<Vector<uptr>> released_at_exit;
+constinit pthread_key_t exit_key;
+constinit bool has_exit_key = false;
+
+void release_on_thread_exit(void* /*value*/) {
+  in_runtime([](Thread& thread) {
+    for (const uptr address : released_at_exit[thread]) release_at(thread, address);
+    released_at_exit[thread].clear();
+  });
+}
+
+// The destructors of keys run in the order of their creation, so this one's runs before any library's.
+__attribute__((constructor)) void create_exit_key() {
+  current_thread();
+  has_exit_key = pthread_key_create(&exit_key, release_on_thread_exit) == 0;
+}
+
+}  // namespace
+
+#define OMNISAN_CALL() (Call{OMNISAN_RETURN_ADDRESS(), function, flags})
+
+usize __omnisan_contract_length(uptr text, usize limit, u32 width) {
+  return is_address(text) ? string_length(text, limit, width) : 0;
+}
+
+usize __omnisan_contract_digits(uptr text) {
+  if (!is_address(text)) return 0;
+  const char* at = pointer_to<char>(text);
+  while (*at == ' ' || (*at >= '\t' && *at <= '\r')) ++at;
+  if (*at == '+' || *at == '-') ++at;
+  while (*at >= '0' && *at <= '9') ++at;
+  return address_of(at) - text;
+}
+
+i64 __omnisan_contract_load(uptr address, u32 size) {
+  if (!is_address(address)) return 0;
+  return size == 4 ? load_unaligned<i32>(pointer_to(address)) : load_unaligned<i64>(pointer_to(address));
+}
+
+i64 __omnisan_contract_errno() { return errno; }
+
+uptr __omnisan_contract_exception(uptr globals) {
+  const ExceptionHeader* header = *pointer_to<const ExceptionHeader*>(globals);
+  if (header == nullptr) return 0;
+  if (header->kind == ExceptionHeader::kRethrown) return header->primary_object;
+  return header->kind == ExceptionHeader::kPrimary ? address_of(header + 1) : 0;
+}
+
+void __omnisan_contract_range(const char* function, u32 flags, uptr address, usize size) {
+  OMNISAN_CALL().apply({address, address + size}, apply_access);
+}
+
+void __omnisan_contract_string(const char* function, u32 flags, uptr text, usize limit, u32 width) {
+  if (is_address(text)) OMNISAN_CALL().apply(string_range(text, limit, width), apply_scan);
+}
+
+void __omnisan_contract_vector(const char* function, u32 flags, uptr vector, usize count, usize limit) {
+  if (!is_address(vector) || count > IOV_MAX) return;
+  const Call call = OMNISAN_CALL();
+  for (const iovec& part : std::span(pointer_to<iovec>(vector), count)) {
+    Call{call.pc, function, flags & ~kWrites}.apply({address_of(&part), address_of(&part + 1)}, apply_access);
+    const usize size = std::min(part.iov_len, limit);
+    call.apply({address_of(part.iov_base), address_of(part.iov_base) + size}, apply_access);
+    limit -= size;
+  }
+}
+
+void __omnisan_contract_compare(const char* function, u32 flags, uptr left, uptr right, usize limit, u32 comparison) {
+  if (!is_address(left) || !is_address(right)) return;
+  const Call call = OMNISAN_CALL();
+  const auto kind = static_cast<Comparison>(comparison);
+  if (kind != Comparison::kBytes) {
+    const usize size = compared_size(left, right, limit, kind);
+    for (const uptr side : {left, right}) call.apply({side, side + size}, apply_scan);
+    return;
+  }
+  // memcmp may read all the bytes, but its result depends only on those up to the first difference.
+  for (const uptr side : {left, right}) {
+    bool is_poisoned = false;
+    call.apply({side, side + limit}, [&](Thread& thread, const Access& access) {
+      is_poisoned = check_access(thread, access) && first_poisoned(access.range) != access.range.end;
+    });
+    if (!is_poisoned) continue;
+    Call{call.pc, function, flags & kChecksValue}.apply({side, side + compared_size(left, right, limit, kind)},
+                                                        apply_access);
+  }
+}
+
+void __omnisan_contract_disjoint(const char* function, u32 flags, uptr to, usize to_size, uptr from, usize from_size) {
+  const Range target{to, to + to_size};
+  const Range source{from, from + from_size};
+  if (source.empty() || !target.overlaps(source) || (flags & kChecksAddress) == 0) return;
+  OMNISAN_CALL().apply(target, [&](Thread& thread, const Access& write) {
+    // A range that runs into the other's object has been reported as an overflow.
+    const auto fits = [](Range range) { return is_program_memory(range) && first_unaddressable(range) == range.end; };
+    if (fits(target) && fits(source)) report_overlap(thread, write, source);
+  });
+}
+
+void __omnisan_contract_print(const char* function, u32 flags, uptr format, uptr arguments, usize count, u32 width) {
+  if (!is_address(format)) return;
+  const Call call = OMNISAN_CALL();
+  call.apply(string_range(format, kNoLimit, width), apply_scan);
+  visit_printed({format, width, arguments, count},
+                [&](FormatAccess kind, Range range) { call.apply_format(kind, range); });
+}
+
+void __omnisan_contract_scan(const char* function, u32 flags, uptr format, uptr arguments, usize count, u32 width,
+                             usize assigned) {
+  if (!is_address(format)) return;
+  const Call call = OMNISAN_CALL();
+  call.apply(string_range(format, kNoLimit, width), apply_scan);
+  visit_scanned({format, width, arguments, count}, static_cast<i64>(assigned),
+                [&](FormatAccess kind, Range range) { call.apply_format(kind, range); });
+}
+
+void __omnisan_contract_renew(uptr address, usize size) {
+  if (is_address(address)) in_runtime([&](Thread&) { renew({address, address + size}); });
+}
+
+void __omnisan_contract_acquire(uptr address) {
+  if (is_address(address) && tracking_races()) in_runtime([&](Thread& thread) { acquire_at(thread, address); });
+}
+
+void __omnisan_contract_release(uptr address) {
+  if (is_address(address) && tracking_races()) in_runtime([&](Thread& thread) { release_at(thread, address); });
+}
+
+void __omnisan_contract_release_at_exit(uptr address) {
+  if (!is_address(address) || !has_exit_key) return;
+  in_runtime([&](Thread& thread) { released_at_exit[thread].push_back(address); });
+  pthread_setspecific(exit_key, &exit_key);
+}
+
+}  // namespace omnisan
