@@ -27,13 +27,13 @@ KEEP T* opaque(T* pointer) {
 
 #ifdef REPLACED
 // The other forms must come through these two.
-static int replaced_blocks;
+static volatile int replaced_blocks;
 void* operator new(size_t size) {
   void* block = malloc(size);
   if (block == nullptr) throw std::bad_alloc();
-  return ++replaced_blocks, block;
+  return replaced_blocks = replaced_blocks + 1, block;
 }
-void operator delete(void* block) noexcept { --replaced_blocks, free(block); }
+void operator delete(void* block) noexcept { replaced_blocks = replaced_blocks - 1, free(block); }
 #endif
 
 static void expect(bool holds) {
