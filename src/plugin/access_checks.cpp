@@ -51,7 +51,8 @@ class AccessEmitter {
     if (const std::optional<CertainUse>& use = access_.certain_use) {
       Type* type = use->judged != nullptr ? access_.instruction->getType() : out_.getIntNTy(8 * access_.size);
       Value* value = Constant::getNullValue(type);
-      if (use->comparison != nullptr) value = out_.CreateAlignedLoad(type, access_.pointer(), Align(1));
+      if (use->comparison != nullptr)
+        value = out_.CreateAlignedLoad(type, out_.CreateIntToPtr(whole_address(), out_.getPtrTy()), Align(1));
       Instruction* next =
           out_.enter_rare_block(use->is_undefined(out_, value, out_.CreateAlignedLoad(type, shadow, Align(1))));
       CallInst* report = out_.call(Entry::used_uninitialized, {origin});
@@ -77,12 +78,12 @@ class AccessEmitter {
     // The value first: a wild store then faults at its own address, before it has changed a plane.
     out_.move_to(access_.instruction->getNextNode());
     if (!shadow) {
-      out_.call(Entry::mark_initialized, {access_.pointer(), out_.getInt64(access_.size)});
+      out_.call(Entry::mark_initialized, {whole_address(), out_.getInt64(access_.size)});
       return;
     }
     out_.CreateAlignedStore(shadow->bits, address_.shadow(out_), Align(1));
     if (enter_if_poisoned(*shadow)) {
-      out_.call(Entry::stored_uninitialized, {access_.pointer(), out_.getInt64(access_.size), shadow->origin});
+      out_.call(Entry::stored_uninitialized, {whole_address(), out_.getInt64(access_.size), shadow->origin});
     }
   }
 
@@ -102,6 +103,9 @@ class AccessEmitter {
     out_.enter_rare_block(poisoned);
     return true;
   }
+
+  // Computed anew where it is needed, so that the usual path can leave the sum to its addressing modes.
+  Value* whole_address() { return out_.CreateAdd(out_.as_integer(address_.base), out_.getInt64(address_.offset)); }
 
   Value* either(Value* first, Value* second) { return first == nullptr ? second : out_.CreateOr(first, second); }
 
@@ -159,9 +163,9 @@ class AccessEmitter {
                                 out_.getInt32(access_.flags & ~kChecksRace), flags);
     } else if ((access_.flags & kAllChecks) == kAllChecks && isPowerOf2_64(access_.size) && access_.size <= 16) {
       const auto first = static_cast<unsigned>(access_.writes() ? Entry::store1 : Entry::load1);
-      return out_.call(static_cast<Entry>(first + Log2_64(access_.size)), {access_.pointer()});
+      return out_.call(static_cast<Entry>(first + Log2_64(access_.size)), {whole_address()});
     }
-    return out_.call(Entry::access, {access_.pointer(), out_.getInt64(access_.size), flags});
+    return out_.call(Entry::access, {whole_address(), out_.getInt64(access_.size), flags});
   }
 
   PlannedAccess& access_;

@@ -4,6 +4,7 @@
 #include <llvm/Transforms/Instrumentation/SanitizerCoverage.h>
 
 #include "plugin/instrument.h"
+#include "plugin/settings.h"
 
 namespace omnisan {
 namespace {
@@ -11,6 +12,8 @@ namespace {
 struct InstrumentPass : llvm::PassInfoMixin<InstrumentPass> {
   static llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& analyses) {
     instrument(module, analyses);
+    // A hoisted constant is spilled when registers run out, where a plain one is simply made again.
+    set_llvm_option("disable-constant-hoisting", "true");
     return llvm::PreservedAnalyses::none();
   }
 

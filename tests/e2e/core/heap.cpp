@@ -30,6 +30,7 @@ KEEP T* opaque(T* pointer) {
 static volatile int replaced_blocks;
 void* operator new(size_t size) {
   void* block = malloc(size);
+  if (block == nullptr && std::get_new_handler() != nullptr) std::get_new_handler()();
   if (block == nullptr) throw std::bad_alloc();
   return replaced_blocks = replaced_blocks + 1, block;
 }
