@@ -9,6 +9,7 @@ namespace omnisan {
 bool check_access(Thread& thread, const Access& access) {
   if (access.range.size() == 0) return true;
   if (!check_address(thread, access)) return false;
+  if (thread.ignores.accesses != 0) return true;
   if (tracking_races()) {
     if (access.wants(kChecksRace)) check_race(thread, access);
   } else if (access.writes()) {

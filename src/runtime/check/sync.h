@@ -1,14 +1,21 @@
-// Happens-before: what locks, atomics and fences do to the clocks, by the C++ memory model.
+// Happens-before edges that are neither locks nor atomics.
 #pragma once
 
 #include "check/access.h"
 
 namespace omnisan {
 
-// An edge from each release at an address to each later acquire there. The address is only a name: these check no
-// access. It must lie in addressable program memory, and the edge ends with that memory.
+// An edge from each release at an address to each later acquire there. The address is only a name, and may be any
+// number: these check no access. In program memory the edge ends with that memory, or when it is overwritten.
 void release_at(Thread& thread, uptr address);
 void acquire_at(Thread& thread, uptr address);
+
+// The same release, for a name at which the program goes on writing.
+void release_at_name(Thread& thread, uptr address);
+
+// The same for a semaphore or the like, whose use is checked.
+void release_through(Thread& thread, Caller caller, uptr object);
+void acquire_through(Thread& thread, Caller caller, uptr object);
 
 // The same for something that has no address.
 class SharedClock {
@@ -21,18 +28,10 @@ class SharedClock {
   VectorClock clock_;
 };
 
-// After a lock was taken, and before it is given up.
-void note_locked(Thread& thread, Caller caller, uptr lock, bool shared);
-void note_unlocking(Thread& thread, Caller caller, uptr lock);
+// A use that is no edge, as that of a condition variable.
+void note_object_used(Thread& thread, Caller caller, uptr object);
 
-// Making or destroying a lock, a semaphore or the like, of `size` bytes.
-void note_lock_reset(Thread& thread, Caller caller, uptr lock, usize size);
-
-// The instruction runs between these two, while its word is locked, so that the clocks follow the order of the
-// values. The result of the first is for the second.
-u64 begin_atomic(Thread& thread, const Access& access);
-void end_atomic(Thread& thread, const Access& access, u64 begun);
-
-void note_fence(Thread& thread, u32 atomic_flags);
+// Making or destroying a lock, a semaphore or the like.
+void note_object_reset(Thread& thread, Caller caller, Range object);
 
 }  // namespace omnisan

@@ -4,30 +4,118 @@
 // when a plain write overwrites it, and a new lock at the same address starts with no past.
 #pragma once
 
-#include "check/word_history.h"
-#include "report/finding.h"
+#include "check/address.h"
+#include "check/race.h"
 
 namespace omnisan {
 
 struct SyncObject {
+  // Follows each change of `clock`.
+  void start_next_version() { __atomic_store_n(&version, version + 1, __ATOMIC_RELAXED); }
+
   VectorClock clock;
-  VectorClock shared_clock;  // what the readers of a read-write lock have released
-  ThreadId last_releaser;    // of an atomic
-  u32 next;                  // in the same word
-  u8 offset;                 // in the word
+  u32 version;     // never starts again, so with the object's index it names one state of `clock`
+  u32 generation;  // how often the object has ended
+  u32 next;        // in the same word
+  u8 offset;       // in the word
+  // The address is only a name that an annotation chose, so what the program stores there does not matter.
+  bool outlives_writes;
+  ThreadId last_releaser;  // of an atomic
+
+  // Of a lock:
+  ThreadId holder;  // if it is held exclusively
+  u32 hold_count;
+  StackId taken_at;
+  VectorClock shared_clock;  // what its readers have released
 };
+
+OMNISAN_GLOBAL inline NodePool<SyncObject> sync_objects;
 
 void start_sync_objects();
 
 // Whether any was ever made.
 bool has_sync_objects();
 
+OMNISAN_INLINE u32 index_of(const SyncObject& object) { return &object - &sync_objects[0]; }
+
+// Names the object for one life: generation:32 | index:32.
+OMNISAN_INLINE u64 identity_of(const SyncObject& object) { return u64{object.generation} << 32 | index_of(object); }
+
+// The object, unless it has been ended. That may be long after its memory has ended.
+OMNISAN_INLINE SyncObject* object_with(u64 identity) {
+  SyncObject& object = sync_objects[static_cast<u32>(identity)];
+  return __atomic_load_n(&object.generation, __ATOMIC_RELAXED) == identity >> 32 ? &object : nullptr;
+}
+
+// Whether the object and its memory at `address` still live. It takes no lock.
+bool is_alive(uptr address, u64 identity);
+
 // Null if there is none at `address`, which lies in `word`.
-SyncObject* find_sync_object(LockedWord& word, uptr address);
+OMNISAN_INLINE SyncObject* find_sync_object(LockedWord& word, uptr address) {
+  for (u32 index = word.has_cell() ? word.cell().sync_object : 0; index != 0; index = sync_objects[index].next) {
+    if (sync_objects[index].offset == address % 8) return &sync_objects[index];
+  }
+  return nullptr;
+}
 
-SyncObject& sync_object(LockedWord& word, uptr address);
+SyncObject& add_sync_object(LockedWord& word, uptr address);
 
-// Ends the objects that start in `bytes`.
+// The word must get a record before it is unlocked.
+OMNISAN_INLINE SyncObject& sync_object(LockedWord& word, uptr address) {
+  SyncObject* found = find_sync_object(word, address);
+  return found != nullptr ? *found : add_sync_object(word, address);
+}
+
+// Ends the objects that start in `bytes`, which are overwritten.
 void end_sync_objects(ColdCell& cell, ByteMask bytes);
+
+// Using a lock or the like counts as an atomic read of its first byte, so that it races with making or freeing the
+// lock. Foreign code may order those by means that we do not see.
+OMNISAN_INLINE Access use_of_object(const Thread& thread, Caller caller, uptr address) {
+  const bool checks_race = caller.instrumented && thread.ignores.accesses == 0;
+  return {caller, {address, address + 1}, kChecksAddress | (checks_race ? kChecksRace : 0U), true};
+}
+
+// Records an atomic access in its locked word, which also keeps the word's sync objects alive.
+OMNISAN_INLINE std::optional<Conflict> record_atomic(Thread& thread, LockedWord& word, const Access& access) {
+  WordAccess part = part_in_word(thread, access, round_down(access.range.begin, 8));
+  if (!access.wants(kChecksRace)) {
+    // A record of no bytes conflicts with nothing, and makes the cell count.
+    part.bytes = 0;
+    return word.has_cell() ? std::nullopt : word.record(part, thread.clock);
+  }
+  if (part.is_in(word.hot()) && word.has_cell()) return std::nullopt;
+  if (tracking_races()) thread.trace_access(access.caller, access.range, access.writes(), true);
+  return word.record(part, thread.clock);
+}
+
+// A use that is sure to be followed by another, as taking a lock is, need not be recorded.
+enum class Trail : u8 { kNone, kRecord };
+
+// Checks `access`, and then calls `update` with the sync object at its start. False if that is unaddressable.
+template <Trail kTrail = Trail::kRecord, typename Update>
+OMNISAN_INLINE bool with_sync_object(Thread& thread, const Access& access, Update update) {
+  const uptr address = access.range.begin;
+  const uptr word_address = round_down(address, 8);
+  if (!is_program_memory(address)) return false;
+  std::optional<LockedWord> word = LockedWord::lock(word_address);
+  if (!word || (word->hot().unaddressable() >> address % 8 & 1) != 0) [[unlikely]] {
+    if (word) word->unlock();
+    check_address(thread, access);
+    return false;
+  }
+  SyncObject& object = sync_object(*word, address);
+  std::optional<Conflict> conflict;
+  if (kTrail == Trail::kRecord || !word->has_cell()) {
+    conflict = record_atomic(thread, *word, access);
+  } else if (access.wants(kChecksRace)) {
+    conflict = word->check(part_in_word(thread, access, word_address), thread.clock);
+  }
+  update(object);
+  word->unlock();
+  if (conflict) [[unlikely]]
+    report_race(thread, access, word_address, *conflict);
+  return true;
+}
 
 }  // namespace omnisan

@@ -1,5 +1,5 @@
 // Atomic instructions and fences of compiled code.
-#include "check/sync.h"
+#include "check/atomics.h"
 #include "entry/entry_points.h"
 
 namespace omnisan {
@@ -15,6 +15,16 @@ OMNISAN_INLINE u64 load_sized(uptr address, usize size) {
     case 4: return pointer_to<volatile std::atomic<u32>>(address)->load();
     default: return pointer_to<volatile std::atomic<u64>>(address)->load();
   }
+}
+
+OMNISAN_NOINLINE u64 load_under_lock(Thread& thread, uptr address, usize size, u32 flags, uptr pc) {
+  const Access access{Caller::compiled(pc), {address, address + size}, flags & ~kWrites, true};
+  enter(thread);
+  const u64 begun = begin_atomic(thread, access);
+  const u64 value = load_sized(address, size);
+  end_atomic(thread, access, begun);
+  leave(thread);
+  return value;
 }
 
 }  // namespace
@@ -37,14 +47,10 @@ void __omnisan_end_atomic(uptr address, usize size, u32 flags, u64 begun) {
 }
 
 u64 __omnisan_atomic_load(uptr address, usize size, u32 flags) {
-  const u64 unchecked = load_sized(address, size);  // a fault must come now, while no lock is held
-  const InRuntime inside;
-  if (inside.nested) return unchecked;
-  const Access access{OMNISAN_COMPILED_CALLER(), {address, address + size}, flags, true};
-  const u64 begun = begin_atomic(inside.thread, access);
-  const u64 value = load_sized(address, size);
-  end_atomic(inside.thread, access, begun);
-  return value;
+  const u64 value = load_sized(address, size);  // a fault must come now, while no lock is held
+  Thread& thread = current_thread();
+  if (is_busy(thread) || is_repeated_load(thread, address, size, flags)) return value;
+  return load_under_lock(thread, address, size, flags, OMNISAN_RETURN_ADDRESS());
 }
 
 void __omnisan_fence(u32 flags) {

@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include "base/fatal.h"
+#include "check/fibers.h"
 #include "check/locals.h"
 #include "entry/entry_points.h"
 #include "entry/interpose.h"
@@ -10,17 +11,18 @@
 namespace omnisan {
 namespace {
 
-// Control goes on in the machine frame whose stack pointer is `target`. Only where that is on the thread's own stack
-// is it certain that the frames below are dead, and not those of another fiber.
+// Control goes on in the machine frame whose stack pointer is `target`. Only where that is on the stack that we know
+// to be running is it certain that the frames below are dead, and not those of another fiber.
 void land_at(Thread& thread, uptr target) {
-  if (!thread.machine_stack.contains(target)) return;
+  const Range stack = running_stack(thread);
+  if (!stack.contains(target)) return;
   const StackSlot& top = *top_slot();
-  if (!is_bottom(top) && !thread.machine_stack.contains(top.machine_frame)) {
+  if (!is_bottom(top) && !stack.contains(top.machine_frame)) {
     stack_t alternate{};
     system_call(SYS_sigaltstack, nullptr, &alternate);
     abandon_functions(thread, {address_of(alternate.ss_sp), address_of(alternate.ss_sp) + alternate.ss_size});
   }
-  abandon_functions(thread, {thread.machine_stack.begin, target});
+  abandon_functions(thread, {stack.begin, target});
 }
 
 void prepare_long_jump(const __jmp_buf_tag* buffer) {
@@ -73,6 +75,7 @@ OMNISAN_DEFINE(void, _Unwind_SetIP, void* context, uptr landing_pad) {
 void __omnisan_resume_function(StackSlot* slot) {
   if (__omnisan_thread.top == address_of(slot)) return;
   const InRuntime inside;
+  resume_stack_of(inside.thread, slot);
   land_at(inside.thread, slot->machine_frame & ~kCallbackTag);
   __omnisan_thread.top = address_of(slot);
 }

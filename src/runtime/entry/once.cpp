@@ -44,6 +44,8 @@ OMNISAN_INTERPOSE(int, pthread_once, pthread_once_t* control, void (*routine)())
   return error;
 }
 
+OMNISAN_DEFINE(void, call_once, pthread_once_t* control, void (*routine)()) { own_pthread_once(control, routine); }
+
 // Returns 1 if the caller is to initialise the object.
 OMNISAN_DEFINE(int, __cxa_guard_acquire, std::atomic<u32>* guard) {
   u32 state = 0;

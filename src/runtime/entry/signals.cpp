@@ -34,9 +34,10 @@ struct WaitingSignal {
 
 constinit Disposition dispositions[NSIG];
 constinit SpinLock dispositions_lock;
-OMNISAN_GLOBAL SharedClock installations;  // a handler comes after the call that installed it
+OMNISAN_GLOBAL SharedClock installations;   // a handler comes after the call that installed it
+OMNISAN_GLOBAL SharedClock sendings[NSIG];  // and after the calls that sent its signal
 constinit PerThread<WaitingSignal> waiting_signals;
-constinit int own_process = 0;  // a child of vfork has another id, and must leave our memory alone
+constinit int own_process = 0;
 
 bool is_function(Handler handler) { return address_of(handler) > address_of(SIG_IGN); }
 
@@ -88,7 +89,10 @@ class InterruptedState {
 
 void run_handler(Handler handler, siginfo_t* info, ucontext_t* context) {
   const InterruptedState interrupted(context->uc_mcontext.gregs[REG_RIP]);
-  in_runtime([](Thread& thread) { installations.acquire(thread); });
+  in_runtime([&](Thread& thread) {
+    installations.acquire(thread);
+    sendings[info->si_signo].acquire(thread);
+  });
   handler(info->si_signo, info, context);
 }
 
@@ -145,7 +149,7 @@ int change_disposition(int number, const struct sigaction* action, struct sigact
   struct sigaction ours{};
   if (action != nullptr) ours = *action;
   const Handler wanted = ours.sa_sigaction;
-  const bool wrapped = action != nullptr && (is_function(wanted) || is_watched(number)) && process_id() == own_process;
+  const bool wrapped = action != nullptr && (is_function(wanted) || is_watched(number)) && is_own_process();
   struct sigaction before{};
   {
     const InRuntime inside;
@@ -184,6 +188,15 @@ sighandler_t change_handler(int number, sighandler_t handler, int flags) {
   return handler != SIG_ERR && change_disposition(number, &action, &previous) == 0 ? previous.sa_handler : SIG_ERR;
 }
 
+void before_sending(int number) {
+  if (number > 0 && number < NSIG) in_runtime([&](Thread& thread) { sendings[number].release(thread); });
+}
+
+int after_taking(int number) {
+  if (number > 0) in_runtime([&](Thread& thread) { sendings[number].acquire(thread); });
+  return number;
+}
+
 }  // namespace
 
 void start_signals() {
@@ -196,6 +209,7 @@ void start_signals() {
 }
 
 void note_new_process() { own_process = process_id(); }
+bool is_own_process() { return process_id() == own_process; }
 
 OMNISAN_KEEPS_REGISTERS void run_waiting_signal(Thread& thread) {
   WaitingSignal waiting = waiting_signals[thread];
@@ -236,6 +250,32 @@ OMNISAN_INTERPOSE(int, sigaltstack, const stack_t* stack, stack_t* previous) {
     if (is_program_memory(range)) clear_shadow(range);
   }
   return result;
+}
+
+// The last parameter is the value that some of them send along.
+#define OMNISAN_SENDS_SIGNAL(name)                                    \
+  OMNISAN_INTERPOSE(int, name, uptr target, int number, uptr value) { \
+    before_sending(number);                                           \
+    return OMNISAN_REAL(name)(target, number, value);                 \
+  }
+
+OMNISAN_SENDS_SIGNAL(kill)
+OMNISAN_SENDS_SIGNAL(sigqueue)
+OMNISAN_SENDS_SIGNAL(pthread_kill)
+OMNISAN_SENDS_SIGNAL(pthread_sigqueue)
+
+OMNISAN_INTERPOSE(int, sigwait, const sigset_t* wanted, int* number) {
+  const int error = OMNISAN_REAL(sigwait)(wanted, number);
+  if (error == 0) after_taking(*number);
+  return error;
+}
+
+OMNISAN_INTERPOSE(int, sigwaitinfo, const sigset_t* wanted, siginfo_t* info) {
+  return after_taking(OMNISAN_REAL(sigwaitinfo)(wanted, info));
+}
+
+OMNISAN_INTERPOSE(int, sigtimedwait, const sigset_t* wanted, siginfo_t* info, const timespec* limit) {
+  return after_taking(OMNISAN_REAL(sigtimedwait)(wanted, info, limit));
 }
 
 int real_sigaction(int number, const struct sigaction* action, struct sigaction* previous) {

@@ -15,6 +15,9 @@ int real_sigaction(int number, const struct sigaction* action, struct sigaction*
 // In the child of a fork.
 void note_new_process();
 
+// False in a child of vfork, which shares our memory and must leave it alone.
+bool is_own_process();
+
 // Returns the mask before. Bit 0 is signal 1.
 inline u64 set_signal_mask(u64 mask) {
   u64 previous = 0;

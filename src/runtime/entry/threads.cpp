@@ -5,10 +5,12 @@
 #include <sys/prctl.h>
 
 #include "check/locals.h"
+#include "entry/c11.h"
 #include "entry/faults.h"
 #include "entry/interpose.h"
 #include "entry/signals.h"
 #include "entry/tracking.h"
+#include "entry/waiting.h"
 #include "thread/registry.h"
 
 namespace omnisan {
@@ -17,8 +19,10 @@ namespace {
 constinit pthread_key_t exit_key;
 constinit std::atomic<bool> has_exit_key{false};
 
+using Routine = void* (*)(void*);
+
 struct Launch {
-  void* (*routine)(void*);
+  Routine routine;
   void* argument;
   Thread* thread;
   Range given_stack;  // empty if the C library makes it
@@ -104,7 +108,7 @@ OMNISAN_INLINE int join_thread(pthread_t handle, void** result, Join real_join) 
     joined = thread_registry.find(handle);
     if (joined != nullptr) id = joined->id;
   });
-  const int error = real_join();
+  const int error = real_join(joined != nullptr ? id : kNoThread);
   if (error != 0) return error;
   if (result != nullptr) clear_shadow({address_of(result), address_of(result + 1)});
   if (joined != nullptr) in_runtime([&](Thread& thread) { thread_registry.retire(*joined, id, &thread); });
@@ -125,9 +129,21 @@ void watch_thread() {
 
 uptr end_of_own_stack() { return round_up(pthread_self() + 1, kPageSize); }
 
-OMNISAN_INTERPOSE(int, pthread_create, pthread_t* handle, const pthread_attr_t* given, void* (*routine)(void*),
+static int create_thread(Caller caller, pthread_t* handle, const pthread_attr_t* given, Routine routine,
+                         void* argument);
+
+OMNISAN_INTERPOSE(int, pthread_create, pthread_t* handle, const pthread_attr_t* given, Routine routine,
                   void* argument) {
-  const Caller caller = OMNISAN_CALLER();
+  return create_thread(OMNISAN_CALLER(), handle, given, routine, argument);
+}
+
+// Its routine returns an int, which is all of the result that thrd_join looks at.
+OMNISAN_DEFINE(int, thrd_create, pthread_t* handle, Routine routine, void* argument) {
+  return c11_result(create_thread(OMNISAN_CALLER(), handle, nullptr, routine, argument));
+}
+
+static int create_thread(Caller caller, pthread_t* handle, const pthread_attr_t* given, Routine routine,
+                         void* argument) {
   Attributes attributes(given);
   // No handler may run on the new thread before it has been set up.
   const AllSignalsBlocked blocked;
@@ -154,20 +170,41 @@ OMNISAN_INTERPOSE(int, pthread_create, pthread_t* handle, const pthread_attr_t* 
   return error;
 }
 
-OMNISAN_INTERPOSE(int, pthread_join, pthread_t handle, void** result) {
-  return join_thread(handle, result, [&] { return OMNISAN_REAL(pthread_join)(handle, result); });
-}
-
 OMNISAN_INTERPOSE(int, pthread_tryjoin_np, pthread_t handle, void** result) {
-  return join_thread(handle, result, [&] { return OMNISAN_REAL(pthread_tryjoin_np)(handle, result); });
+  return join_thread(handle, result, [&](ThreadId) { return OMNISAN_REAL(pthread_tryjoin_np)(handle, result); });
 }
 
 OMNISAN_INTERPOSE(int, pthread_timedjoin_np, pthread_t handle, void** result, const timespec* limit) {
-  return join_thread(handle, result, [&] { return OMNISAN_REAL(pthread_timedjoin_np)(handle, result, limit); });
+  return join_thread(handle, result,
+                     [&](ThreadId) { return OMNISAN_REAL(pthread_timedjoin_np)(handle, result, limit); });
 }
 
 OMNISAN_INTERPOSE(int, pthread_clockjoin_np, pthread_t handle, void** result, clockid_t clock, const timespec* limit) {
-  return join_thread(handle, result, [&] { return OMNISAN_REAL(pthread_clockjoin_np)(handle, result, clock, limit); });
+  return join_thread(handle, result,
+                     [&](ThreadId) { return OMNISAN_REAL(pthread_clockjoin_np)(handle, result, clock, limit); });
+}
+
+static int join_without_limit(Caller caller, pthread_t handle, void** result) {
+  return join_thread(handle, result, [&](ThreadId id) {
+    const auto join_by = [&](const timespec* limit) {
+      return OMNISAN_REAL(pthread_clockjoin_np)(handle, result, CLOCK_MONOTONIC, limit);
+    };
+    return options.detect_deadlocks ? wait_watchfully(caller, {.thread = id}, join_by) : join_by(nullptr);
+  });
+}
+
+OMNISAN_DEFINE(int, pthread_join, pthread_t handle, void** result) {
+  return join_without_limit(OMNISAN_CALLER(), handle, result);
+}
+
+OMNISAN_DEFINE(int, thrd_join, pthread_t handle, int* result) {
+  void* whole = nullptr;
+  const int error = join_without_limit(OMNISAN_CALLER(), handle, &whole);
+  if (error == 0 && result != nullptr) {
+    *result = static_cast<int>(address_of(whole));
+    clear_shadow({address_of(result), address_of(result + 1)});
+  }
+  return c11_result(error);
 }
 
 OMNISAN_INTERPOSE(int, pthread_detach, pthread_t handle) {
@@ -176,10 +213,22 @@ OMNISAN_INTERPOSE(int, pthread_detach, pthread_t handle) {
   return OMNISAN_REAL(pthread_detach)(handle);
 }
 
+OMNISAN_DEFINE(int, thrd_detach, pthread_t handle) { return c11_result(own_pthread_detach(handle)); }
+
 OMNISAN_INTERPOSE(int, pthread_setname_np, pthread_t handle, const char* name) {
   const int error = OMNISAN_REAL(pthread_setname_np)(handle, name);
   if (error == 0) in_runtime([&](Thread&) { thread_registry.set_name(handle, name); });
   return error;
+}
+
+// It is variadic in the C library, which on x86-64 makes no difference.
+OMNISAN_INTERPOSE(int, prctl, int operation, uptr first, uptr second, uptr third, uptr fourth) {
+  const int result = OMNISAN_REAL(prctl)(operation, first, second, third, fourth);
+  char name[16] = {};  // as the kernel has cut it
+  if (result == 0 && operation == PR_SET_NAME && system_call(SYS_prctl, PR_GET_NAME, name) == 0) {
+    in_runtime([&](Thread& thread) { thread_registry.set_name(thread.handle, name); });
+  }
+  return result;
 }
 
 }  // namespace omnisan

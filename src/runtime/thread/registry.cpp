@@ -6,6 +6,11 @@
 #include "report/log.h"
 
 namespace omnisan {
+namespace {
+
+bool has_vanished(const Thread& thread) { return system_call(SYS_tgkill, process_id(), thread.kernel_id, 0) == -ESRCH; }
+
+}  // namespace
 
 Thread& ThreadRegistry::create(Thread* creator, StackId created_at, bool detached) {
   Thread* thread = nullptr;
@@ -85,6 +90,19 @@ void ThreadRegistry::keep_only(Thread& survivor) {
     if (seats_[seat]->alive && seats_[seat] != &survivor) retire_locked(*seats_[seat]);
   }
   survivor.kernel_id = kernel_thread_id();
+  threads_before_fork_ = records_.size();
+  fork_survivor_ = survivor.id;
+}
+
+bool ThreadRegistry::has_ended(ThreadId id) {
+  const Locked locked(lock_);
+  const Thread& thread = *seats_[records_[id].seat];
+  return !thread.alive || thread.id != id || (thread.exiting && has_vanished(thread));
+}
+
+void ThreadRegistry::come_after_all(Thread& thread) {
+  const Locked locked(lock_);
+  acquire_everything(thread);
 }
 
 void ThreadRegistry::set_name(uptr handle, std::string_view name) {
@@ -167,6 +185,9 @@ void ThreadRegistry::retire_locked(Thread& thread) {
   Thread** mapped = thread.handle != 0 ? by_handle_.find(thread.handle) : nullptr;
   if (mapped != nullptr && *mapped == &thread) by_handle_.erase(thread.handle);
   while (!thread.trace.held_locks().empty()) thread.trace.remove_lock(thread.trace.held_locks().back().address);
+  thread.holds.clear();
+  thread.ignores = {};
+  std::ranges::fill(thread.joined_versions, 0);
   thread.clock.clear();
   thread.released_by_fence.clear();
   thread.acquired_at_fence.clear();
@@ -181,7 +202,7 @@ void ThreadRegistry::retire_locked(Thread& thread) {
 
 void ThreadRegistry::retire_vanished() {
   vanishing_.erase_if([this](Thread* thread) {
-    if (system_call(SYS_tgkill, process_id(), thread->kernel_id, 0) != -ESRCH) return false;
+    if (!has_vanished(*thread)) return false;
     retire_locked(*thread);
     return true;
   });
@@ -191,7 +212,7 @@ void ThreadRegistry::start_tracking_races() {
   if (!options.detect_races) return;
   is_tracking_races.store(true);
   Thread& first = *seats_[0];
-  __atomic_store_n(&first.block->current_word, first.owner, __ATOMIC_RELAXED);
+  __atomic_store_n(&first.block->current_word, first.current_word(), __ATOMIC_RELAXED);
 }
 
 }  // namespace omnisan

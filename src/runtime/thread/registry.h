@@ -34,6 +34,13 @@ class ThreadRegistry {
 
   // In the child of a fork.
   void keep_only(Thread& survivor);
+  bool is_in_forked_child() const { return threads_before_fork_ != 0; }
+  bool stayed_in_parent(ThreadId id) const { return id < threads_before_fork_ && id != fork_survivor_; }
+
+  bool has_ended(ThreadId id);
+
+  // For an edge that is certain but whose source is not known.
+  void come_after_all(Thread& thread);
 
   void set_name(uptr handle, std::string_view name);
   void move_to_new_slot(Thread& thread);
@@ -75,6 +82,8 @@ class ThreadRegistry {
   HashMap<Thread*> by_handle_;
   Vector<Thread*> unused_;
   Vector<Thread*> vanishing_;  // detached and exiting
+  ThreadId threads_before_fork_ = 0;
+  ThreadId fork_survivor_ = 0;
   bool out_of_slots_ = false;
   std::atomic<u32> seat_count_{0};
   Thread* seats_[PerThread<int>::kMostSeats] = {};

@@ -5,10 +5,27 @@
 #include "base/mapping.h"
 
 namespace omnisan {
+namespace {
+
+constexpr usize most_frames(usize machine_size) {
+  constexpr usize kSmallestFrame = 16;
+  return std::min(machine_size, 64 * kGiB) / kSmallestFrame;
+}
+
+}  // namespace
 
 void ShadowStack::reset(usize machine_size) {
-  // A frame takes at least 16 bytes. The floor is for fibers that switch stacks unseen and so share these slots.
-  const usize wanted = std::max(std::min(machine_size, 64 * kGiB) / 16, usize{1} << 20);
+  // The floor is for fibers that switch stacks unseen and so share these slots.
+  make_room(std::max(most_frames(machine_size), usize{1} << 20));
+}
+
+void ShadowStack::reset_for_fiber(usize machine_size, uptr fiber) {
+  constexpr usize kForSignalHandlers = 2048;  // which may run on another stack
+  make_room(most_frames(machine_size) + kForSignalHandlers);
+  slots_[0].variables = fiber;
+}
+
+void ShadowStack::make_room(usize wanted) {
   if (wanted > capacity_) {
     // The old slots stay mapped: a fiber that moved to another thread may still point at them.
     slots_ = static_cast<StackSlot*>(map_pages(wanted * sizeof(StackSlot), "a shadow stack"));

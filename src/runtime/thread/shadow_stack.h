@@ -21,11 +21,16 @@ class ShadowStack {
   // Room for the frames that fit in a machine stack of `machine_size` bytes. Forgets all frames.
   void reset(usize machine_size);
 
+  // The same for a fiber, of which there may be very many. Its lowest slot keeps `fiber` in `variables`.
+  void reset_for_fiber(usize machine_size, uptr fiber);
+
   // The top of an empty stack.
   StackSlot* bottom() const { return slots_ + 1; }
   bool contains(const StackSlot* slot) const { return slot >= slots_ && slot < slots_ + capacity_; }
 
  private:
+  void make_room(usize wanted);
+
   StackSlot* slots_ = nullptr;
   usize capacity_ = 0;
 };

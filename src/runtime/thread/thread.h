@@ -13,6 +13,22 @@ inline constinit std::atomic<bool> is_tracking_races{false};
 
 OMNISAN_INLINE bool tracking_races() { return is_tracking_races.load(std::memory_order_relaxed); }
 
+// A lock that a thread has taken and not yet given up.
+struct Hold {
+  uptr address;
+  u64 identity;  // differs from that of any other lock that has had the address
+  StackId taken_at;
+  bool shared;
+  bool in_lock_order;
+  bool annotated;  // the program's own kind of lock
+};
+
+// How many of the program's annotations tell the race check to look away.
+struct Ignores {
+  u32 accesses = 0;
+  u32 synchronization = 0;
+};
+
 // The object is reused for a later thread, and is never freed. Its trace runs on, so it still serves for the
 // accesses of threads that have ended. Unless a field says otherwise, only the thread itself touches it.
 struct alignas(64) Thread {
@@ -41,8 +57,19 @@ struct alignas(64) Thread {
     owner = HotWord::owner_bits(new_slot, new_epoch);
     clock.set(new_slot, new_epoch);
     trace.set_owner(owner);
-    if (block != nullptr && tracking_races()) block->current_word = owner;
+    if (block != nullptr && tracking_races()) block->current_word = current_word();
   }
+
+  // A word of zero records nothing inline, and sends an access to memory with a history to the full check.
+  u64 current_word() const { return ignores.accesses == 0 ? owner : 0; }
+
+  void set_ignores(Ignores now) {
+    ignores = now;
+    if (tracking_races()) block->current_word = current_word();
+  }
+
+  // Whether locks, atomics and the like move its clock.
+  bool synchronizes() const { return tracking_races() && ignores.synchronization == 0; }
 
   // The depot's id for the stack of `caller`. It costs a step for each frame that is new since the last call.
   OMNISAN_INLINE StackId stack_id(Caller caller) {
@@ -91,6 +118,7 @@ struct alignas(64) Thread {
   std::atomic<bool> signal_waiting{false};
   u32 library = 0;  // the one that it is in now, if that synchronises by itself: see check/libraries.h
   u64 owner = 0;    // its slot and epoch, as in a hot word
+  Ignores ignores;
   const StackSlot* traced_slot = nullptr;
   Trace trace;
   VectorClock clock;
@@ -103,6 +131,8 @@ struct alignas(64) Thread {
 
   VectorClock released_by_fence;  // what relaxed stores publish: the clock at the last release fence
   VectorClock acquired_at_fence;  // what relaxed loads have read, for the next acquire fence
+  u64 joined_versions[64] = {};   // of the clocks of atomics that it has read: see check/atomics.h
+  Vector<Hold> holds;             // oldest first
 
   // These belong to the registry, and change under its lock.
   bool alive = false;

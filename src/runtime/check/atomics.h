@@ -1,0 +1,122 @@
+// What atomic operations and fences do to the clocks, by the C++ memory model.
+#pragma once
+
+#include "check/modules.h"
+#include "check/sync_objects.h"
+#include "shadow/memory_state.h"
+
+namespace omnisan {
+
+// What `begin_atomic` returns if it has not locked the word.
+inline constexpr u64 kNotLocked = HotWord::kUnaddressable;
+
+namespace detail {
+
+// A thread remembers which states of which clocks it has joined, as version:32 | acquired:1 | index:31. A state that
+// was not acquired went only to the clock for the next fence.
+inline constexpr u64 kAcquiredBit = u64{1} << 31;
+
+OMNISAN_INLINE u64 state_of(const SyncObject& object) {
+  return u64{__atomic_load_n(&object.version, __ATOMIC_RELAXED)} << 32 | index_of(object);
+}
+
+OMNISAN_INLINE u64& joined_state(Thread& thread, u64 state) {
+  return thread.joined_versions[state % std::size(thread.joined_versions)];
+}
+
+OMNISAN_INLINE bool has_joined(Thread& thread, u64 state, bool acquires) {
+  return (joined_state(thread, state) | (acquires ? 0 : kAcquiredBit)) == (state | kAcquiredBit);
+}
+
+OMNISAN_INLINE bool joins_clock(u32 flags) {
+  return (flags & kAcquires) != 0 || program_has_acquire_fence.load(std::memory_order_relaxed);
+}
+
+OMNISAN_INLINE void read_atomic(Thread& thread, LockedWord& word, const Access& access) {
+  const SyncObject* object = joins_clock(access.flags) ? find_sync_object(word, access.range.begin) : nullptr;
+  if (object == nullptr) return;
+  const bool acquires = (access.flags & kAcquires) != 0;
+  const u64 state = state_of(*object);
+  if (has_joined(thread, state, acquires)) return;
+  (acquires ? thread.clock : thread.acquired_at_fence).join(object->clock);
+  joined_state(thread, state) = state | (acquires ? kAcquiredBit : 0);
+}
+
+OMNISAN_INLINE void write_atomic(Thread& thread, LockedWord& word, const Access& access) {
+  const bool releases = (access.flags & kReleases) != 0;
+  const bool is_store = (access.flags & kReads) == 0;
+  const VectorClock& published = releases ? thread.clock : thread.released_by_fence;
+  if (published.empty() && !is_store) return;
+  const uptr address = access.range.begin;
+  SyncObject* object = published.empty() ? find_sync_object(word, address) : &sync_object(word, address);
+  if (object == nullptr) return;
+  // A read-modify-write continues the release sequences that it reads from. Up to C++17 so does a store by the
+  // thread that began one, and we go by the more lenient rule.
+  if (is_store && !object->outlives_writes && (releases || object->last_releaser != thread.id)) {
+    object->clock.assign(published);
+  } else {
+    object->clock.join(published);
+  }
+  object->start_next_version();
+  if (!published.empty()) object->last_releaser = thread.id;
+}
+
+}  // namespace detail
+
+// Whether a load, which has just been made, adds nothing to the word's history or to the thread's clocks. It takes no
+// lock and writes nothing. A store keeps the word locked until the clock is up to date, so if the word is unlocked
+// now, the clock is at least as new as the value.
+OMNISAN_INLINE bool is_repeated_load(Thread& thread, uptr address, usize size, u32 flags) {
+  if (address % 8 + size > 8) return false;
+  const WordAccess access{round_down(address, 8), byte_mask(address % 8, size), false,
+                          thread.owner | HotWord::kAtomicBit, 0};
+  const HotWord hot = load_hot(address);
+  if (hot.locked() || (hot.unaddressable() & access.bytes) != 0) return false;
+  if (!tracking_races()) return true;
+  if (!access.is_in(hot) && !is_in_cold_cells(hot, access)) return false;
+  if (hot.cold() == Cold::kStale || !detail::joins_clock(flags)) return true;
+  const u32 first = __atomic_load_n(&cold_cell_of(address).sync_object, __ATOMIC_RELAXED);
+  const SyncObject& object = sync_objects[first];
+  return first == 0 || (object.offset == address % 8 &&
+                        detail::has_joined(thread, detail::state_of(object), (flags & kAcquires) != 0));
+}
+
+// The instruction runs between this and `end_atomic`, while its word is locked, so that the clocks follow the order
+// of the values. The result is for `end_atomic`.
+OMNISAN_INLINE u64 begin_atomic(Thread& thread, const Access& access) {
+  const Range range = access.range;
+  const bool is_plainly_addressable = range.begin % 8 + range.size() <= 8 && load_hot(range.begin).unaddressable() == 0;
+  if (!is_plainly_addressable && !check_address(thread, access)) return kNotLocked;
+  // The result of an atomic operation is always taken as initialised: no lock covers its shadow.
+  if (access.writes() && (range.size() > 8 || load_unaligned<u64>(shadow_of(range.begin)) != 0)) clear_shadow(range);
+  if (!tracking_races()) return kNotLocked;
+  const std::optional<LockedWord> word = LockedWord::lock(round_down(range.begin, 8));
+  return word ? word->hot().bits : kNotLocked;
+}
+
+OMNISAN_INLINE void end_atomic(Thread& thread, Access access, u64 begun) {
+  if (begun == kNotLocked) return;
+  if (thread.ignores.accesses != 0) access.flags &= ~kChecksRace;
+  const bool synchronizes = thread.ignores.synchronization == 0;
+  const uptr first_word = round_down(access.range.begin, 8);
+  LockedWord word(first_word, {begun});
+  if (synchronizes && (access.flags & kReads) != 0) detail::read_atomic(thread, word, access);
+  if (synchronizes && access.writes()) detail::write_atomic(thread, word, access);
+  const std::optional<Conflict> conflict = record_atomic(thread, word, access);
+  word.unlock();
+
+  if (conflict) [[unlikely]] {
+    report_race(thread, access, first_word, *conflict);
+  } else if (access.range.end > first_word + 8 && access.wants(kChecksRace)) {
+    check_race(thread, access);
+  }
+  if (synchronizes && access.writes() && (access.flags & kReleases) != 0) thread.start_next_epoch();
+}
+
+inline void note_fence(Thread& thread, u32 flags) {
+  if (!thread.synchronizes()) return;
+  if ((flags & kAcquires) != 0) thread.acquire(thread.acquired_at_fence);
+  if ((flags & kReleases) != 0) thread.release(thread.released_by_fence);
+}
+
+}  // namespace omnisan
