@@ -1,5 +1,6 @@
 #include "check/race.h"
 
+#include "check/benign_races.h"
 #include "check/describe.h"
 #include "check/modules.h"
 #include "check/sync_objects.h"
@@ -124,7 +125,8 @@ void forget_history(Range range) {
 }
 
 void report_race(Thread& thread, const Access& access, uptr word, const Conflict& conflict) {
-  if (!options.detect_races) return;
+  if (!options.detect_races || thread.ignores.accesses != 0) return;
+  if (are_races_benign(word + std::countr_zero(conflict.bytes))) return;
   if (!is_first_occurrence(Kind::kDataRace, u64{thread.stack_id(access.caller)} << 32 | conflict.site)) return;
   Finding finding{.kind = Kind::kDataRace, .address = word + std::countr_zero(conflict.bytes)};
   finding.add(access.evidence(thread)).locks = thread.trace.held_locks();
