@@ -76,6 +76,52 @@ OMNISAN_INLINE Access use_of_object(const Thread& thread, Caller caller, uptr ad
   return {caller, {address, address + 1}, kChecksAddress | (checks_race ? kChecksRace : 0U), true};
 }
 
+// Records an atomic access over an earlier one just like it that it comes after, as a word that is used again and again
+// mostly has. False if there is none, or if the access may race.
+OMNISAN_INLINE bool try_renew_atomic(LockedWord& word, const WordAccess& access, const VectorClock& clock) {
+  if (!word.has_cell()) return false;
+  const HotWord hot = word.hot();
+  const u64 renewed = (access.owner | untouched_bytes(hot)) & ~access.byte_bits();
+  const auto can_replace = [&](HotWord record) {
+    return ((record.bits ^ renewed) & (HotWord::kAtomicBit | HotWord::kUntouched)) == 0 && clock.has_seen(record);
+  };
+  const auto may_race = [&](HotWord record) { return !record.atomic() && !clock.has_seen(record); };
+  if (may_race(hot)) return false;
+
+  u64* place = nullptr;
+  u32* site = nullptr;
+  const bool replaces_hot = can_replace(hot);
+  const bool cells_are_ordered = replaces_hot && hot.cold() == Cold::kAllOrdered;
+  for (ColdCell* cell = cells_are_ordered ? nullptr : &word.cell(); cell != nullptr;) {
+    for (int index = 0; index < ColdCell::kRecords; ++index) {
+      const HotWord record{cell->records[index]};
+      if (may_race(record)) return false;
+      if (!can_replace(record)) continue;
+      place = &cell->records[index];
+      site = &cell->sites[index];
+    }
+    cell = cell->more != 0 ? &extra_cells[cell->more] : nullptr;
+  }
+
+  u64 successor = renewed | (hot.bits & HotWord::kColdBits);
+  if (replaces_hot) {
+    if (u32* hot_site = site_of(access.word); *hot_site != access.site) *hot_site = access.site;
+  } else if (place != nullptr) {
+    __atomic_store_n(place, renewed, __ATOMIC_RELAXED);
+    *site = access.site;
+    const Cold cold = std::max(hot.cold(), access.writes ? Cold::kUnordered : Cold::kWritesOrdered);
+    successor = (hot.bits & ~HotWord::kColdBits) | u64{static_cast<u8>(cold)} << HotWord::kColdShift;
+  } else {
+    return false;
+  }
+  // The end of a block or a scope does not wait for the lock.
+  if (successor != hot.bits && load_hot(access.word).bits == (hot.bits | HotWord::kLockedBit)) {
+    store_hot(access.word, successor | HotWord::kLockedBit);
+    word = LockedWord(access.word, {successor});
+  }
+  return true;
+}
+
 // Records an atomic access in its locked word, which also keeps the word's sync objects alive.
 OMNISAN_INLINE std::optional<Conflict> record_atomic(Thread& thread, LockedWord& word, const Access& access) {
   WordAccess part = part_in_word(thread, access, round_down(access.range.begin, 8));
@@ -86,7 +132,7 @@ OMNISAN_INLINE std::optional<Conflict> record_atomic(Thread& thread, LockedWord&
   }
   if (part.is_in(word.hot()) && word.has_cell()) return std::nullopt;
   if (tracking_races()) thread.trace_access(access.caller, access.range, access.writes(), true);
-  return word.record(part, thread.clock);
+  return try_renew_atomic(word, part, thread.clock) ? std::nullopt : word.record(part, thread.clock);
 }
 
 // A use that is sure to be followed by another, as taking a lock is, need not be recorded.
