@@ -22,7 +22,7 @@ void mark_written(Range range) {
 void hand_over(std::string_view text, usize terminators, char* buffer, usize capacity) {
   terminators = std::min(terminators, capacity);
   const usize size = std::min(text.size(), capacity - terminators);
-  std::copy_n(text.data(), size, buffer);
+  std::copy_n(text.begin(), size, buffer);
   std::fill_n(buffer + size, terminators, '\0');
   mark_written({address_of(buffer), address_of(buffer) + size + terminators});
 }

@@ -6,7 +6,9 @@ namespace {
 // `directive` returns false for a letter that it does not know, which is then printed as it stands.
 void expand(Writer& out, std::string_view format, FunctionRef<bool(char)> directive) {
   for (usize at = 0; at < format.size(); ++at) {
-    if (format[at] != '%' || at + 1 == format.size() || format[++at] == '%') {
+    const bool is_directive = format[at] == '%' && at + 1 < format.size();
+    if (is_directive) ++at;
+    if (!is_directive || format[at] == '%') {
       out << format[at];
     } else if (!directive(format[at])) {
       out << '%' << format[at];

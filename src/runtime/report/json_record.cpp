@@ -187,9 +187,9 @@ Writer& operator<<(Writer& out, JsonString string) {
     if (length == 0) {
       out << "\\ufffd";
     } else if (static_cast<u8>(rest[0]) < ' ') {
-      (out << "\\u").put_digits(rest[0], 16, 4);
+      (out << "\\u").put_digits(static_cast<u8>(rest[0]), 16, 4);
     } else {
-      out << (rest[0] == '"' || rest[0] == '\\' ? "\\" : "") << std::string_view(rest.data(), length);
+      out << (rest[0] == '"' || rest[0] == '\\' ? "\\" : "") << std::string_view(rest.begin(), length);
     }
     rest.remove_prefix(std::max<usize>(length, 1));
   }

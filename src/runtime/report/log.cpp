@@ -20,7 +20,7 @@ constinit std::atomic<int> stream{2};
 void make_folders_of(std::string_view path) {
   Text folder;
   for (usize end = 0; (end = path.find('/', end + 1)) != std::string_view::npos; folder.clear())
-    system_call(SYS_mkdirat, AT_FDCWD, (folder << std::string_view(path.data(), end)).c_str(), 0777);
+    system_call(SYS_mkdirat, AT_FDCWD, (folder << std::string_view(path.begin(), end)).c_str(), 0777);
 }
 
 // For a system call that fills a buffer with a path. Not on the stack, which may be a small one for signals.

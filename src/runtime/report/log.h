@@ -3,14 +3,12 @@
 
 #include <string_view>
 
-#include "report/options.h"
+#include "base/text.h"
 
 namespace omnisan {
 
 // "stderr", "stdout", or a file's name without its ".PID". A relative one is fixed against the present folder.
 void set_log_path(std::string_view path);
-
-inline void start_log() { set_log_path(options.log_path); }
 
 void set_log_descriptor(int descriptor);
 

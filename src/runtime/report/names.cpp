@@ -20,7 +20,7 @@ bool is_name_letter(char letter) {
 }
 
 std::string_view take(std::string_view& text, usize count) {
-  const std::string_view taken(text.data(), std::min(count, text.size()));
+  const std::string_view taken(text.begin(), std::min(count, text.size()));
   text.remove_prefix(taken.size());
   return taken;
 }

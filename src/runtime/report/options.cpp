@@ -118,7 +118,7 @@ bool assign(Options& values, const Row& row, std::string_view value) {
 // Empty if a quote is not closed.
 std::optional<std::string_view> take_value(std::string_view& text) {
   if (!text.starts_with('"') && !text.starts_with('\'')) return take_until(text, kSeparators);
-  const std::string_view quote(text.data(), 1);
+  const std::string_view quote(text.begin(), 1);
   text.remove_prefix(1);
   const bool closed = text.find(quote) != std::string_view::npos;
   const std::string_view value = take_until(text, quote);

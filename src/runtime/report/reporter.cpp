@@ -95,7 +95,8 @@ bool tell(const Finding& finding, Writer& summary) {
   const auto is_new_in = [&](KeySet& told, u64 detail) {
     return finding.kind == Kind::kLeak || told.add(finding.kind, source_lines_of(finding) + detail);
   };
-  if (const Suppression* suppression = find_suppression(finding)) {
+  if (Suppression* suppression = find_suppression(finding)) {
+    ++suppression->uses;
     if (is_new_in(suppressed_lines, address_of(suppression)))
       record(finding, {.fingerprint = fingerprint_of(finding), .suppression = suppression});
     return false;

@@ -13,7 +13,7 @@ bool is_first_occurrence(Kind kind, u64 key);
 // Does not return if the option halt_on_error is set.
 void report(const Finding& finding);
 
-// Whether report() would keep quiet about it. The leak check asks, since what a suppressed block points to is no leak.
+// Whether report() would keep quiet about it.
 bool is_suppressed(const Finding& finding);
 
 // Called once before a finding ends the process, or decides its exit status.

@@ -104,7 +104,7 @@ std::string_view take_line(std::string_view& text) {
 // A '#' within a word belongs to it, as in "{lambda()#1}".
 std::string_view without_comment(std::string_view line) {
   if (line.starts_with('#')) return {};
-  return {line.data(), std::min({line.size(), line.find(" #"), line.find("\t#")})};
+  return {line.begin(), std::min({line.size(), line.find(" #"), line.find("\t#")})};
 }
 
 bool is_fingerprint(std::string_view text) {

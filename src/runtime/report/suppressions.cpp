@@ -101,17 +101,16 @@ void add_suppression_file(const char* path, Writer& problems) {
   Text program;
   write_program_path(program);
   Text beside;
-  beside << std::string_view(program.view().data(), program.view().rfind('/') + 1) << path;
+  beside << std::string_view(program.view().begin(), program.view().rfind('/') + 1) << path;
   if (path[0] != '/' && read_file(beside.c_str(), text)) return add_suppressions(text.view(), beside.view(), problems);
   problems << "cannot read the suppression file '" << path << "'\n";
 }
 
-const Suppression* find_suppression(const Finding& finding) {
+Suppression* find_suppression(const Finding& finding) {
   Suppression* found = find_by_fingerprint(finding);
   for (const Evidence& piece : finding.evidence) {
     if (found == nullptr) found = find_for_piece(finding, piece);
   }
-  if (found != nullptr) __atomic_fetch_add(&found->uses, 1, __ATOMIC_RELAXED);
   return found;
 }
 

@@ -213,7 +213,7 @@ class HeadingWriter {
          << (piece.writes ? first_word ? "Write" : "write"
              : first_word ? "Read"
                           : "read");
-    if (piece.range.size() != 0) out_ << " of size " << piece.range.size();  // a fault does not tell it
+    if (!piece.range.empty()) out_ << " of size " << piece.range.size();  // a fault does not tell it
     out_ << " at " << Hex{piece.range.begin};
     if (piece.name != nullptr) out_ << " in " << piece.name;
     out_ << " by " << ThreadName{piece.thread};
