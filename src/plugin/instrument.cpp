@@ -6,6 +6,7 @@
 
 #include "plugin/access_checks.h"
 #include "plugin/calls.h"
+#include "plugin/globals.h"
 #include "plugin/lowering.h"
 #include "plugin/runtime_calls.h"
 
@@ -83,6 +84,7 @@ void instrument(Module& module, ModuleAnalysisManager& analyses) {
   const Settings settings = Settings::from_command_line();
   auto& function_analyses = analyses.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager();
   choose_functions(module);
+  const auto globals = settings.checks_globals ? choose_globals(module) : std::vector<GlobalVariable*>{};
 
   VariableInfo info(module);
   std::list<Plan> plans;
@@ -106,6 +108,7 @@ void instrument(Module& module, ModuleAnalysisManager& analyses) {
     plan.calls.emit();
   }
   start_runtime_from_constructor(module, module_flags);
+  guard_globals(module, globals, info);
   disarm_other_sanitizers(module);
 }
 

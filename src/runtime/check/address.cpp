@@ -15,6 +15,15 @@ void excuse_damage(const Block& block, uptr address) {
   if (const std::optional<Block> next = block_at(block.begin + block.capacity)) next->header->reported = true;
 }
 
+bool is_wanted(Kind kind) {
+  switch (kind) {
+    case Kind::kUseAfterReturn: return options.detect_stack_errors && options.detect_stack_use_after_return;
+    case Kind::kStackBufferOverflow:
+    case Kind::kUseAfterScope: return options.detect_stack_errors;
+    default: return true;
+  }
+}
+
 }  // namespace
 
 bool check_address(Thread& thread, const Access& access) {
@@ -45,8 +54,7 @@ void report_bad_access(Thread& thread, const Access& access, uptr bad_address) {
   const Description description = describe_address(finding);
   finding.kind = description.error;
   finding.subject = description.subject;
-  if (finding.kind == Kind::kUseAfterReturn && !options.detect_stack_use_after_return) return;
-  submit(finding);
+  if (is_wanted(finding.kind)) submit(finding);
 }
 
 void report_overlap(Thread& thread, const Access& write, Range source) {

@@ -1,17 +1,19 @@
 #include "check/describe.h"
 
+#include "check/globals.h"
+#include "check/poison.h"
 #include "heap/frames.h"
 #include "heap/heap.h"
 #include "report/reporter.h"
+#include "symbolize/modules.h"
 #include "symbolize/symbolize.h"
 #include "thread/registry.h"
 
 namespace omnisan {
 namespace {
 
-usize distance(uptr address, Range object) {
-  return address < object.begin ? object.begin - address : address < object.end ? 0 : address - object.end + 1;
-}
+// Of an unaddressable byte within a live object.
+Kind error_inside(uptr address, Kind otherwise) { return declared_error_at(address).value_or(otherwise); }
 
 // An address in the gap between two blocks belongs to the nearer, and rather to a live one.
 std::optional<Block> nearest_block(uptr address) {
@@ -21,17 +23,17 @@ std::optional<Block> nearest_block(uptr address) {
   const std::optional<Block> next = block_at(own->begin + own->capacity);
   if (!used(next) || !used(own)) return used(own) ? own : used(next) ? next : std::nullopt;
   if (own->is_live() != next->is_live()) return own->is_live() ? own : next;
-  // Overflows are far more common than underflows, and reach further.
-  return distance(address, own->range()) <= 4 * distance(address, next->range()) ? own : next;
+  return remoteness(address, own->range()) <= remoteness(address, next->range()) ? own : next;
 }
 
 Description describe_heap(Finding& finding, const Block& block) {
   describe_block(finding, block);
   const BlockHeader& header = *block.header;
   const bool inside = block.range().contains(finding.address);
-  const bool in_array_cookie = header.family == Family::kNewArray && finding.address - block.begin < 8;
+  const bool in_array_cookie =
+      header.family == Family::kNewArray && finding.address - block.begin < 8 && !declared_error_at(finding.address);
   const Kind error = inside && block.is_freed()   ? Kind::kUseAfterFree
-                     : inside && !in_array_cookie ? Kind::kUseAfterPoison
+                     : inside && !in_array_cookie ? error_inside(finding.address, Kind::kUseAfterPoison)
                                                   : Kind::kHeapOverflow;
   const u64 detail = block.is_freed() ? header.freed_at : finding.address < block.begin ? 1 : 0;
   return {error, hash_mix(header.allocated_at, detail), block};
@@ -56,7 +58,7 @@ Description describe_frame(Finding& finding) {
                                               : std::span(header.layout->variables, header.layout->variable_count);
   if (variables.empty()) return {Kind::kStackBufferOverflow};
   const LocalVariable& nearest = *std::ranges::min_element(
-      variables, {}, [&](const LocalVariable& variable) { return distance(finding.address, range_of(variable)); });
+      variables, {}, [&](const LocalVariable& variable) { return remoteness(finding.address, range_of(variable)); });
 
   finding.add({.role = Role::kLocalVariable,
                .thread = header.thread,
@@ -69,11 +71,24 @@ Description describe_frame(Finding& finding) {
   // A block is left at the end of its scope as well as at a return.
   const Kind error = !range_of(nearest).contains(finding.address) && !left ? Kind::kStackBufferOverflow
                      : left && !header.is_block                            ? Kind::kUseAfterReturn
-                                                                           : Kind::kUseAfterScope;
+                     : left                                                ? Kind::kUseAfterScope
+                            : error_inside(finding.address, Kind::kUseAfterScope);
   return {error, address_of(&nearest)};
 }
 
-bool describe_global(Finding& finding) {
+Description describe_guarded_global(Finding& finding, const GuardedGlobal& global) {
+  const Module* module = find_module(global.storage);
+  finding.add({.role = Role::kGlobalVariable,
+               .range = global.range(),
+               .name = global.name,
+               .function = module != nullptr ? keep_string(module->path) : "<unknown module>",
+               .file = global.file,
+               .line = static_cast<u32>(global.line)});
+  const bool inside = global.range().contains(finding.address);
+  return {inside ? error_inside(finding.address, Kind::kUseAfterPoison) : Kind::kGlobalOverflow, global.storage};
+}
+
+bool describe_symbol(Finding& finding) {
   return symbolize_data(finding.address, [&](const GlobalVariable& global) {
     finding.add({.role = Role::kGlobalVariable,
                  .range = global.range,
@@ -111,12 +126,14 @@ Description describe_address(Finding& finding) {
   if (kStackFrames.contains(address) && FrameSizes::log_at(address) < FrameSizes::kRegionLog) {
     return describe_frame(finding);
   }
-  if (!describe_global(finding)) {
+  if (const std::optional<GuardedGlobal> global = global_near(address))
+    return describe_guarded_global(finding, *global);
+  if (!describe_symbol(finding)) {
     thread_registry.for_each([&](const Thread& thread) {
       if (thread.machine_stack.contains(address)) finding.add({.role = Role::kThreadStack, .thread = thread.id});
     });
   }
-  return {};
+  return {is_program_memory(address) ? error_inside(address, Kind::kUseAfterPoison) : Kind::kUseAfterPoison};
 }
 
 void describe_block(Finding& finding, const Block& block) {
@@ -135,6 +152,8 @@ void describe_block(Finding& finding, const Block& block) {
 
 void submit(Finding& finding) {
   thread_registry.add_creations(finding);
+  const bool is_address_error = finding.kind >= Kind::kHeapOverflow && finding.kind <= Kind::kContainerOverflow;
+  if (is_address_error && on_address_error != nullptr && !is_suppressed(finding)) on_address_error(finding);
   report(finding);
 }
 

@@ -6,11 +6,16 @@
 #include <cstdlib>
 
 #include "check/allocation.h"
+#include "check/globals.h"
+#include "check/leak/blame.h"
+#include "check/leak/memory_map.h"
 #include "check/modules.h"
 #include "check/sync_objects.h"
+#include "entry/allocation_hooks.h"
 #include "entry/entry_points.h"
 #include "entry/fork.h"
 #include "entry/interpose.h"
+#include "entry/leaks.h"
 #include "entry/process.h"
 #include "entry/signals.h"
 #include "entry/threads.h"
@@ -61,8 +66,14 @@ void check_at_exit() {
   Thread& thread = current_thread();
   if (is_busy(thread)) return;
   pause_other_threads(thread);
-  in_runtime(verify_heap);
+  in_runtime([](Thread& self) {
+    if (!options.detect_address_errors) return;
+    MemoryMap map;
+    map.open_heap_blocks();
+    verify_heap(self);
+  });
   resume_other_threads();
+  check_leaks_at_exit();
 }
 
 // Registered first, so it runs after every destructor. The C library lets a handler call exit again, and then goes
@@ -86,6 +97,8 @@ __attribute__((constructor)) void start_with_library() {
   start_signals();
   start_tracking();
   watch_for_forks();
+  start_leak_checks();
+  start_allocation_hooks();
   on_exit(at_exit, nullptr);
   __cxa_at_quick_exit(at_quick_exit, nullptr);
 }
@@ -105,6 +118,15 @@ OMNISAN_KEEPS_REGISTERS void meet_thread() {
 void __omnisan_start_module_v1(u32 module_flags) {
   const InRuntime inside;
   add_instrumented_code(OMNISAN_RETURN_ADDRESS(), module_flags);
+  note_rebuilt_module(OMNISAN_RETURN_ADDRESS());
+}
+
+void __omnisan_add_globals(const GuardedGlobal* begin, const GuardedGlobal* end) {
+  in_runtime([&](Thread&) { add_globals({begin, end}); });
+}
+
+void __omnisan_remove_globals(const GuardedGlobal* begin, const GuardedGlobal* end) {
+  in_runtime([&](Thread&) { remove_globals({begin, end}); });
 }
 
 OMNISAN_DEFINE(void, _exit, int status) {

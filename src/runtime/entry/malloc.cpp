@@ -2,6 +2,7 @@
 #include <cerrno>
 
 #include "check/allocation.h"
+#include "entry/allocation_hooks.h"
 #include "entry/interpose.h"
 #include "entry/tracking.h"
 #include "heap/heap.h"
@@ -9,19 +10,19 @@
 namespace omnisan {
 namespace {
 
-OMNISAN_INLINE void* or_no_memory(uptr block) {
+OMNISAN_INLINE void* or_no_memory(uptr block, usize size) {
   if (block == 0) [[unlikely]]
     errno = ENOMEM;
-  return pointer_to(block);
+  return after_allocation(block, size);
 }
 
 OMNISAN_INLINE void* allocate_for(Caller caller, const Request& request) {
-  const InRuntime inside;
-  return or_no_memory(allocate_tracked(inside.thread, caller, request));
+  const uptr block = allocate_tracked(InRuntime().thread, caller, request);
+  return or_no_memory(block, request.size);
 }
 
 OMNISAN_INLINE void free_for(Caller caller, void* block, const char* function) {
-  if (block == nullptr) return;
+  if (block == nullptr || !before_release(block)) return;
   const InRuntime inside;
   release_tracked(inside.thread, caller, address_of(block), {function});
 }
@@ -32,8 +33,9 @@ OMNISAN_INLINE void* reallocate_for(Caller caller, void* block, usize size) {
     free_for(caller, block, "realloc");
     return nullptr;
   }
-  const InRuntime inside;
-  return or_no_memory(reallocate_tracked(inside.thread, caller, address_of(block), size));
+  before_release(block);  // a block that moves cannot be kept
+  const uptr moved = reallocate_tracked(InRuntime().thread, caller, address_of(block), size);
+  return or_no_memory(moved, size);
 }
 
 // As glibc does, this rounds an alignment up to a power of two.

@@ -7,6 +7,7 @@
 
 #include "base/fatal.h"
 #include "check/allocation.h"
+#include "entry/allocation_hooks.h"
 #include "entry/interpose.h"
 #include "entry/tracking.h"
 #include "report/location.h"
@@ -62,9 +63,9 @@ struct Form {
 };
 
 OMNISAN_INLINE void* try_new(Caller caller, const Form& form) {
-  const InRuntime inside;
-  return pointer_to(
-      allocate_tracked(inside.thread, caller, {form.size, form.family, static_cast<usize>(form.alignment)}));
+  const uptr block =
+      allocate_tracked(InRuntime().thread, caller, {form.size, form.family, static_cast<usize>(form.alignment)});
+  return after_allocation(block, form.size);
 }
 
 void* try_malloc(const Form& form) {
@@ -126,7 +127,7 @@ void forward_delete(void* block, const Form& form, bool is_plain) {
 OMNISAN_INLINE void delete_for(Caller caller, void* block, const Form& form, bool is_plain = false) {
   if (are_replaced()) [[unlikely]]
     return forward_delete(block, form, is_plain);
-  if (block == nullptr) return;
+  if (block == nullptr || !before_release(block)) return;
   const InRuntime inside;
   const char* function = form.family == Family::kNew ? "operator delete" : "operator delete[]";
   release_tracked(inside.thread, caller, address_of(block),

@@ -1,0 +1,200 @@
+#include "check/leak/stopped_threads.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <linux/futex.h>
+
+#include <cerrno>
+#include <climits>
+#include <csignal>
+
+#include "check/leak/memory_map.h"
+#include "thread/registry.h"
+
+namespace omnisan {
+namespace {
+
+// The C library keeps this one for setuid, and takes it out of every mask that a program sets.
+constexpr int kStopSignal = 33;
+constexpr u64 kStopSignalBit = u64{1} << (kStopSignal - 1);
+
+struct KernelAction {
+  void (*handler)(int, siginfo_t*, void*);
+  u64 flags;
+  uptr restorer;
+  u64 mask;
+};
+
+constinit KernelAction library_action{};
+
+constinit SpinLock lock;
+constinit std::atomic<int> stop_number{0};  // grows when a stop ends
+constinit StoppedThread* answers = nullptr;
+
+// sleep and poll return EINTR after any handler. The program would not have seen that without us.
+void restart_call(long number, ucontext_t& context) {
+  constexpr greg_t kCallLength = 2;
+  u64 pending = 0;
+  system_call(SYS_rt_sigpending, &pending, sizeof pending);
+  if ((pending & ~load_unaligned<u64>(&context.uc_sigmask)) != 0) return;  // the program's own interruption
+  context.uc_mcontext.gregs[REG_RAX] = number;
+  context.uc_mcontext.gregs[REG_RIP] -= kCallLength;
+}
+
+void on_stop_signal(int number, siginfo_t* info, void* context) {
+  if (info->si_code != SI_QUEUE) {
+    if (address_of(library_action.handler) > address_of(SIG_IGN)) library_action.handler(number, info, context);
+    return;
+  }
+  StoppedThread self{kernel_thread_id(), static_cast<ucontext_t*>(context), thread_pointer()};
+  const int stop = info->si_value.sival_int;
+  {
+    const Locked locked(lock);
+    if (stop != stop_number) return;
+    self.next = std::exchange(answers, &self);
+  }
+  while (stop_number == stop) system_call(SYS_futex, &stop_number, FUTEX_WAIT_PRIVATE, stop, nullptr);
+  if (self.restart >= 0) restart_call(self.restart, *self.context);
+}
+
+// The handler stays, since a thread may get the signal long after the stop.
+void install_handler() {
+  constexpr u64 kHasRestorer = 0x04000000;
+  KernelAction present{};
+  system_call(SYS_rt_sigaction, kStopSignal, nullptr, &present, sizeof(u64));
+  if (present.handler == on_stop_signal) return;
+  library_action = present;
+  // The runtime has set the action for faults through the C library, whose way back from a handler unwinders know.
+  KernelAction for_faults{};
+  system_call(SYS_rt_sigaction, SIGSEGV, nullptr, &for_faults, sizeof(u64));
+  const KernelAction ours{on_stop_signal, SA_SIGINFO | SA_RESTART | SA_ONSTACK | kHasRestorer,
+                          present.restorer != 0 ? present.restorer : for_faults.restorer, ~u64{0}};
+  system_call(SYS_rt_sigaction, kStopSignal, &ours, nullptr, sizeof(u64));
+}
+
+bool read_task_file(int kernel_id, const char* name, Text& text) {
+  FixedText<64> path;
+  path << "/proc/self/task/" << kernel_id << '/' << name;
+  return read_file(path.c_str(), text);
+}
+
+std::string_view field_of(std::string_view status, std::string_view heading) {
+  const usize at = status.find(heading);
+  status.remove_prefix(at == std::string_view::npos ? status.size() : at + heading.size());
+  return take_until(status, "\n");
+}
+
+// For a thread that is slow to answer.
+StoppedThreads::State examine(int kernel_id) {
+  Text status;
+  if (!read_task_file(kernel_id, "status", status) || field_of(status.view(), "State:\t").starts_with('Z')) {
+    return StoppedThreads::State::kGone;
+  }
+  // One that runs may block the signal only for a moment.
+  std::string_view blocked = field_of(status.view(), "SigBlk:\t");
+  std::string_view pending = field_of(status.view(), "SigPnd:\t");
+  const bool sleeps = field_of(status.view(), "State:\t").starts_with('S');
+  const bool deaf = sleeps && (take_number(blocked, "", 16) & take_number(pending, "", 16) & kStopSignalBit) != 0;
+  return deaf ? StoppedThreads::State::kDeaf : StoppedThreads::State::kAsked;
+}
+
+void for_each_task(FunctionRef<void(int)> visit) {
+  const long folder = system_call(SYS_openat, AT_FDCWD, "/proc/self/task", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (failed(folder)) return;
+  alignas(dirent64) char entries[2048];
+  for (long size = 0; (size = system_call(SYS_getdents64, folder, entries, sizeof entries)) > 0;) {
+    for (long at = 0; at < size;) {
+      const auto* entry = reinterpret_cast<const dirent64*>(entries + at);
+      std::string_view name = entry->d_name;
+      if (const u64 id = take_number(name, "", 10)) visit(static_cast<int>(id));
+      at += entry->d_reclen;
+    }
+  }
+  system_call(SYS_close, folder);
+}
+
+}  // namespace
+
+StoppedThreads::StoppedThreads() {
+  while (ask_new_tasks()) wait_for_answers();
+}
+
+StoppedThreads::~StoppedThreads() {
+  {
+    const Locked locked(lock);
+    answers = nullptr;
+    ++stop_number;
+  }
+  system_call(SYS_futex, &stop_number, FUTEX_WAKE_PRIVATE, INT_MAX);
+}
+
+usize StoppedThreads::position_of(int kernel_id) const {
+  return std::ranges::lower_bound(tasks_, kernel_id, {}, &Task::kernel_id) - tasks_.begin();
+}
+
+StoppedThreads::State StoppedThreads::state_of(int kernel_id) const {
+  const usize at = position_of(kernel_id);
+  return at < tasks_.size() && tasks_[at].kernel_id == kernel_id ? tasks_[at].state : State::kGone;
+}
+
+bool StoppedThreads::ask_new_tasks() {
+  const usize before = tasks_.size();
+  for_each_task([this](int kernel_id) { ask(kernel_id); });
+  // /proc may be that of another PID namespace.
+  thread_registry.for_each([this](const Thread& thread) { ask(thread.kernel_id); });
+  return tasks_.size() != before;
+}
+
+void StoppedThreads::ask(int kernel_id) {
+  const usize at = position_of(kernel_id);
+  if (kernel_id == kernel_thread_id() || (at < tasks_.size() && tasks_[at].kernel_id == kernel_id)) return;
+  Task task{kernel_id, State::kAsked};
+  // The number, six arguments, the stack pointer and the program counter; or a word, if it is in no call.
+  if (Text call; read_task_file(kernel_id, "syscall", call) && std::ranges::count(call.view(), ' ') == 8) {
+    std::string_view rest = call.view();
+    task.system_call = static_cast<long>(take_number(rest, " ", 10));
+    for (int word = 0; word < 7; ++word) task.stack_pointer = take_number(rest, " ", 16);
+    task.pc = take_number(rest, "\n", 16);
+  }
+  install_handler();
+  siginfo_t info{};
+  info.si_signo = kStopSignal;
+  info.si_code = SI_QUEUE;
+  info.si_value.sival_int = stop_number;
+  const long result = system_call(SYS_rt_tgsigqueueinfo, process_id(), kernel_id, kStopSignal, &info);
+  if (failed(result)) task.state = result == -ESRCH || result == -EINVAL ? State::kGone : State::kDeaf;
+  tasks_.insert(at, task);
+}
+
+void StoppedThreads::take_answers() {
+  const Locked locked(lock);
+  for (StoppedThread* thread = std::exchange(answers, nullptr); thread != nullptr; thread = thread->next) {
+    Task& task = tasks_[position_of(thread->kernel_id)];
+    task.state = State::kStopped;
+    const greg_t* registers = thread->context->uc_mcontext.gregs;
+    const bool in_same_call =
+        task.pc == static_cast<uptr>(registers[REG_RIP]) && task.stack_pointer == static_cast<uptr>(registers[REG_RSP]);
+    if (in_same_call && registers[REG_RAX] == -EINTR) thread->restart = task.system_call;
+    stopped_.push_back(thread);
+  }
+}
+
+void StoppedThreads::wait_for_answers() {
+  // Each nap is a little longer than the one before. Together they take about three seconds.
+  constexpr long kNaps = 250;
+  constexpr long kNapStep = 100'000;
+  for (long round = 1;; ++round) {
+    take_answers();
+    bool waiting = false;
+    for (Task& task : tasks_) {
+      if (task.state == State::kAsked && round % 16 == 0) task.state = examine(task.kernel_id);
+      if (task.state == State::kAsked && round == kNaps) task.state = State::kDeaf;
+      waiting |= task.state == State::kAsked;
+    }
+    if (!waiting) return;
+    const timespec nap{0, round * kNapStep};
+    system_call(SYS_nanosleep, &nap, nullptr);
+  }
+}
+
+}  // namespace omnisan
