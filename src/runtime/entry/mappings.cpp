@@ -4,6 +4,7 @@
 
 #include <cerrno>
 
+#include "check/leak/roots.h"
 #include "entry/interpose.h"
 #include "entry/tracking.h"
 #include "heap/heap.h"
@@ -18,6 +19,16 @@ Range pages_at(const void* address, usize size) {
 
 void reset(Range pages) {
   if (pages.begin % kPageSize == 0) in_runtime([&](Thread&) { reset_memory(pages); });
+}
+
+// Tells the leak check whether `pages` are anonymous from now on, and returns whether they were.
+bool set_anonymous(Range pages, bool anonymous) {
+  bool before = false;
+  in_runtime([&](Thread&) {
+    before = forget_mapping(pages);
+    if (anonymous) note_anonymous_mapping(pages);
+  });
+  return before;
 }
 
 // Within the heap a program may map only over a block of its own.
@@ -48,6 +59,7 @@ OMNISAN_INTERPOSE(void*, mmap, void* address, usize size, int protection, int fl
   if (fixed && size != 0 && !is_programs_to_map(pages_at(address, size))) return refuse(pages_at(address, size));
   void* mapped = OMNISAN_REAL(mmap)(address, size, protection, flags, file, offset);
   if (mapped != MAP_FAILED) reset(pages_at(mapped, size));
+  if (mapped != MAP_FAILED) set_anonymous(pages_at(mapped, size), (flags & MAP_ANONYMOUS) != 0);
   if (mapped != MAP_FAILED) tracking::mapped(pages_at(mapped, size));
   return mapped;
 }
@@ -59,6 +71,7 @@ OMNISAN_DEFINE(void*, mmap64, void* address, usize size, int protection, int fla
 OMNISAN_INTERPOSE(int, munmap, void* address, usize size) {
   // Before, since afterwards another thread may have the addresses.
   reset(pages_at(address, size));
+  set_anonymous(pages_at(address, size), false);
   tracking::unmapped(pages_at(address, size));
   return OMNISAN_REAL(munmap)(address, size);
 }
@@ -68,7 +81,9 @@ OMNISAN_INTERPOSE(void*, mremap, void* address, usize old_size, usize size, int 
   if ((flags & MREMAP_FIXED) != 0 && !is_programs_to_map(pages_at(target, size))) return refuse(pages_at(target, size));
   reset(pages_at(address, old_size));
   const auto real = [&] { return OMNISAN_REAL(mremap)(address, old_size, size, flags, target); };
+  const bool anonymous = set_anonymous(pages_at(address, old_size), false);
   void* mapped = tracking::remap(pages_at(address, old_size), size, flags, real);
+  set_anonymous(mapped != MAP_FAILED ? pages_at(mapped, size) : pages_at(address, old_size), anonymous);
   if (mapped != MAP_FAILED) reset(pages_at(mapped, size));
   return mapped;
 }

@@ -249,6 +249,7 @@ OMNISAN_INTERPOSE(int, sigaltstack, const stack_t* stack, stack_t* previous) {
     const Range range{address_of(stack->ss_sp), address_of(stack->ss_sp) + stack->ss_size};
     if (is_program_memory(range)) clear_shadow(range);
   }
+  if (result == 0) hide_own_signal_stack(stack, previous);
   return result;
 }
 
