@@ -7,9 +7,8 @@ list(FILTER sources EXCLUDE REGEX "/cli/(mem|report)/")
 add_subdirectory(mem)
 add_subdirectory(report)
 add_executable(omnisan ${sources})
-# CLI11 is compiled again in every file that uses it, and takes much longer at higher levels.
+# CLI11 takes much longer to compile at higher levels.
 target_compile_options(omnisan PRIVATE -O1)
-target_precompile_headers(omnisan PRIVATE <CLI/CLI.hpp> <fmt/format.h> <filesystem>)
 target_link_libraries(omnisan PRIVATE
   omnisan_findings
   omnisan_host

@@ -18,7 +18,7 @@ namespace {
 
 using namespace mem;
 
-struct Request {
+struct MemRequest {
   int pid = 0;
   std::string action = "summary";
   std::string baseline = "default";
@@ -39,7 +39,7 @@ void write_file(const std::string& path, const std::string& bytes) {
     throw std::runtime_error(fmt::format("cannot write {}: {}", path, std::strerror(errno)));
 }
 
-void report(const Request& request) {
+void report(const MemRequest& request) {
   Snapshot snapshot = take_snapshot(request.pid);
   const bool detail = request.action.starts_with("detail");
   if (detail && snapshot.mode != track::Mode::kDetail) {
@@ -64,7 +64,7 @@ void report(const Request& request) {
   for (const std::string& note : symbols.notes()) fmt::print(stderr, "omnisan: warning: {}\n", note);
 }
 
-void list(const Request& request) {
+void list(const MemRequest& request) {
   tracker_directory();
   track::prune_directory();
   std::vector<Snapshot> snapshots;
@@ -78,7 +78,7 @@ void list(const Request& request) {
   fmt::print("{}", request.json ? list_json(snapshots) : list_text(snapshots, request.view));
 }
 
-void add_format_options(CLI::App& command, Request& request) {
+void add_format_options(CLI::App& command, MemRequest& request) {
   command.add_option("--scale", request.view.scale, "The unit of all sizes: B, KB, MB or GB, which are powers of 1024")
       ->transform(CLI::CheckedTransformer(
                       std::map<std::string, std::string>{{"B", "B"}, {"KB", "KiB"}, {"MB", "MiB"}, {"GB", "GiB"}},
@@ -88,7 +88,7 @@ void add_format_options(CLI::App& command, Request& request) {
   command.add_flag("--json", request.json, "Print JSON");
 }
 
-void add_process_options(CLI::App& mem, Request& request) {
+void add_process_options(CLI::App& mem, MemRequest& request) {
   static const std::map<std::string, Order> orders = {{"held", Order::kHeld},
                                                       {"peak", Order::kPeak},
                                                       {"total", Order::kTotal},
@@ -114,7 +114,7 @@ void add_process_options(CLI::App& mem, Request& request) {
   mem.add_option("--refreshes", request.refreshes, "top: stop after this many");
 }
 
-void act_on_process(const CLI::App& mem, const Request& request) {
+void act_on_process(const CLI::App& mem, const MemRequest& request) {
   if (request.pid == 0) throw CLI::RequiredError("A PID, `run` or `list`");
   if (mem.count("BASELINE") != 0 && request.action != "baseline" && !request.action.ends_with(".diff")) {
     throw CLI::ValidationError(fmt::format("{} takes no baseline", request.action));
@@ -129,7 +129,7 @@ void act_on_process(const CLI::App& mem, const Request& request) {
 }  // namespace
 
 void add_mem_command(CLI::App& app) {
-  const auto request = std::make_shared<Request>();
+  const auto request = std::make_shared<MemRequest>();
   CLI::App* mem = app.add_subcommand("mem", "Show where a process's memory goes, while it runs or after it has died");
   mem->require_subcommand(0, 1);
   add_process_options(*mem, *request);

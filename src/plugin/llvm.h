@@ -1,4 +1,4 @@
-// The parts of LLVM that most of the plugin uses. It is precompiled.
+// The parts of LLVM that most of the plugin uses.
 #pragma once
 
 #include <llvm/ADT/DenseMap.h>

@@ -1,9 +1,11 @@
-# What `omnisan mem` reads and writes. It is a library so that it does without the command's precompiled headers.
+# What `omnisan mem` reads and writes.
 find_package(ZLIB REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(omnisan_mem STATIC ${sources})
 target_compile_options(omnisan_mem PRIVATE -O1)
+# It takes the names of the file format, which the other sources give to their own types.
+set_source_files_properties(tracker_file.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(omnisan_mem
   PUBLIC omnisan_track
   PRIVATE omnisan_host omnisan_symbolize fmt::fmt nlohmann_json::nlohmann_json ZLIB::ZLIB)

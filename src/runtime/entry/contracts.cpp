@@ -60,8 +60,8 @@ struct ExceptionHeader {
 };
 
 constinit PerThread<Vector<uptr>> released_at_exit;
-constinit pthread_key_t exit_key;
-constinit bool has_exit_key = false;
+constinit pthread_key_t release_key;
+constinit bool has_release_key = false;
 
 void release_on_thread_exit(void* /*value*/) {
   in_runtime([](Thread& thread) {
@@ -71,9 +71,9 @@ void release_on_thread_exit(void* /*value*/) {
 }
 
 // The destructors of keys run in the order of their creation, so this one's runs before any library's.
-__attribute__((constructor)) void create_exit_key() {
+__attribute__((constructor)) void create_release_key() {
   current_thread();
-  has_exit_key = pthread_key_create(&exit_key, release_on_thread_exit) == 0;
+  has_release_key = pthread_key_create(&release_key, release_on_thread_exit) == 0;
 }
 
 }  // namespace
@@ -188,9 +188,9 @@ void __omnisan_contract_release(uptr address) {
 }
 
 void __omnisan_contract_release_at_exit(uptr address) {
-  if (!is_address(address) || !has_exit_key) return;
+  if (!is_address(address) || !has_release_key) return;
   in_runtime([&](Thread& thread) { released_at_exit[thread].push_back(address); });
-  pthread_setspecific(exit_key, &exit_key);
+  pthread_setspecific(release_key, &release_key);
 }
 
 }  // namespace omnisan

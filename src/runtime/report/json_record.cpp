@@ -92,7 +92,7 @@ class Group {
   bool is_empty_ = true;
 };
 
-void write_frame(Writer& out, uptr pc, const SourceFrame& frame) {
+void write_json_frame(Writer& out, uptr pc, const SourceFrame& frame) {
   Group object(out, "{}");
   object.text("function", frame.function);
   if (is_runtime_code(pc)) return object.flag("runtime", true);
@@ -109,7 +109,7 @@ void write_frame(Writer& out, uptr pc, const SourceFrame& frame) {
   out << '"';
 }
 
-void write_place(Writer& out, const SourceFrame& frame) {
+void write_json_place(Writer& out, const SourceFrame& frame) {
   constexpr u32 kContextLines = 2;
   Group object(out, "{}");
   object.text("function", frame.function);
@@ -152,13 +152,13 @@ void write_evidence(Writer& out, const Finding& finding, const Evidence& piece) 
 
   if (piece.stack.empty() && piece.file != nullptr && piece.line != 0) {
     const bool has_function = piece.function != nullptr && piece.role != Role::kGlobalVariable;
-    write_place(object.member("place"),
-                {.function = has_function ? piece.function : "", .file = piece.file, .line = piece.line});
+    write_json_place(object.member("place"),
+                     {.function = has_function ? piece.function : "", .file = piece.file, .line = piece.line});
   }
-  visit_key_frame(piece.stack, [&](const SourceFrame& frame) { write_place(object.member("place"), frame); });
+  visit_key_frame(piece.stack, [&](const SourceFrame& frame) { write_json_place(object.member("place"), frame); });
   Group frames(object.member("frames"), "[]");
   for_each_frame(piece.stack, [&](uptr pc, const SourceFrame& frame) {
-    write_frame(frames.item(), pc, frame);
+    write_json_frame(frames.item(), pc, frame);
     return true;
   });
 }

@@ -12,16 +12,16 @@ namespace {
 
 using String = Options::String;
 
-enum class Type : u8 { kFlag, kNumber, kText };
+enum class ValueType : u8 { kFlag, kNumber, kText };
 
 template <typename T>
-constexpr Type kTypeOf = std::is_same_v<T, bool>  ? Type::kFlag
-                         : std::is_same_v<T, u64> ? Type::kNumber
-                                                  : Type::kText;
+constexpr ValueType kTypeOf = std::is_same_v<T, bool>  ? ValueType::kFlag
+                              : std::is_same_v<T, u64> ? ValueType::kNumber
+                                                       : ValueType::kText;
 
 struct Row {
   std::string_view name;
-  Type type;
+  ValueType type;
   usize offset;
   u64 largest;
   std::string_view help;
@@ -100,12 +100,12 @@ std::optional<u64> parse_number(std::string_view text, u64 largest) {
 
 // Returns false if the value is none of the row's type.
 bool assign(Options& values, const Row& row, std::string_view value) {
-  if (row.type == Type::kText) {
+  if (row.type == ValueType::kText) {
     if (!choices_of(row).empty() && !is_one_of(value, choices_of(row))) return false;
     row.in<String>(values) = keep_string(value);
     return true;
   }
-  if (row.type == Type::kFlag) {
+  if (row.type == ValueType::kFlag) {
     const std::optional<bool> flag = parse_flag(value);
     if (flag) row.in<bool>(values) = *flag;
     return flag.has_value();
@@ -141,16 +141,16 @@ std::optional<Setting> take_setting(std::string_view& text) {
 
 void apply(Options& values, const Row& row, const Setting& setting, Writer& problems) {
   const auto& [name, value, is_bare] = setting;
-  if (is_bare && row.type != Type::kFlag) {
+  if (is_bare && row.type != ValueType::kFlag) {
     problems << "option '" << name << "' needs a value: " << name << "=VALUE\n";
   } else if (!value) {
     problems << "the value of option '" << name << "' lacks its closing quote\n";
   } else if (!assign(values, row, *value)) {
     problems << "bad value '" << *value << "' for option '" << name << "'; it takes ";
     switch (row.type) {
-      case Type::kFlag: problems << "0 or 1\n"; break;
-      case Type::kNumber: problems << "a whole number from 0 to " << row.largest << '\n'; break;
-      case Type::kText: problems << "one of: " << choices_of(row) << '\n'; break;
+      case ValueType::kFlag: problems << "0 or 1\n"; break;
+      case ValueType::kNumber: problems << "a whole number from 0 to " << row.largest << '\n'; break;
+      case ValueType::kText: problems << "one of: " << choices_of(row) << '\n'; break;
     }
   }
 }
@@ -186,9 +186,9 @@ void Options::describe(Writer& out) const {
   for (const Row& row : kRows) {
     out << "  " << row.name << '=';
     switch (row.type) {
-      case Type::kFlag: out << (row.in<bool>(*this) ? '1' : '0'); break;
-      case Type::kNumber: out << row.in<u64>(*this); break;
-      case Type::kText: out << row.in<String>(*this); break;
+      case ValueType::kFlag: out << (row.in<bool>(*this) ? '1' : '0'); break;
+      case ValueType::kNumber: out << row.in<u64>(*this); break;
+      case ValueType::kText: out << row.in<String>(*this); break;
     }
     out << "\n      " << row.help << '\n';
   }

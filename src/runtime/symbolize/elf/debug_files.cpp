@@ -1,5 +1,6 @@
 #include "symbolize/elf/debug_files.h"
 
+#define ZLIB_CONST
 #include <zlib.h>
 
 #include "symbolize/elf/decompress.h"

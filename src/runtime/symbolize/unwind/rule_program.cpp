@@ -6,7 +6,7 @@ namespace omnisan::unwind {
 namespace {
 
 enum Instruction : u8 {
-  kNothing = 0x00,
+  kNoInstruction = 0x00,
   kSetLocation = 0x01,
   kAdvance1 = 0x02,
   kAdvance2 = 0x03,
@@ -84,7 +84,7 @@ class Interpreter {
     const u8 operand = instruction & 0x3f;
     Rule& frame = rules_.frame_address;
     switch (instruction < kAdvance ? instruction : instruction - operand) {
-      case kNothing: break;
+      case kNoInstruction: break;
       case kArgumentsSize: code_.unsigned_leb128(); break;
       case kSetLocation: location_ = read_pointer(code_, common_.pointer_encoding); break;
       case kAdvance: advance(operand); break;
