@@ -12,6 +12,7 @@ target_link_libraries(omnisan_mem
 
 # The parts of the page that --html writes: our own, and those that scripts/fetch-page-libraries has fetched.
 file(GLOB page_parts CONFIGURE_DEPENDS page/* ${PROJECT_SOURCE_DIR}/third_party/page/*)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/omnisan/mem)
 foreach(part IN LISTS page_parts)
   configure_file(${part} ${PROJECT_BINARY_DIR}/share/omnisan/mem/ COPYONLY)
 endforeach()
