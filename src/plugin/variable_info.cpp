@@ -8,13 +8,13 @@
 namespace omnisan {
 namespace {
 
-struct Declaration {
+struct LocalDeclaration {
   StringRef name;
   const DILocalScope* scope = nullptr;
   unsigned line = 0;
 };
 
-Declaration declaration_of(AllocaInst& variable) {
+LocalDeclaration declaration_of(AllocaInst& variable) {
   SmallVector<DbgVariableIntrinsic*> intrinsics;
   SmallVector<DbgVariableRecord*> records;
   findDbgUsers(intrinsics, &variable, &records);
@@ -29,7 +29,7 @@ Declaration declaration_of(AllocaInst& variable) {
     }
   }
   // With line tables alone, the start of its lifetime tells where it is declared. The optimizer adds suffixes.
-  Declaration declaration{variable.getName().split('.').first, variable.getFunction()->getSubprogram()};
+  LocalDeclaration declaration{variable.getName().split('.').first, variable.getFunction()->getSubprogram()};
   for (const User* user : variable.users()) {
     const auto* marker = dyn_cast<IntrinsicInst>(user);
     if (marker != nullptr && marker->getIntrinsicID() == Intrinsic::lifetime_start && marker->getDebugLoc()) {
@@ -44,7 +44,7 @@ Declaration declaration_of(AllocaInst& variable) {
 }  // namespace
 
 Constant* VariableInfo::describe(AllocaInst& variable, u64 offset, u64 size) {
-  const Declaration declaration = declaration_of(variable);
+  const LocalDeclaration declaration = declaration_of(variable);
   std::string function = demangle(variable.getFunction()->getName());
   SmallString<128> file;
   if (declaration.scope != nullptr) {

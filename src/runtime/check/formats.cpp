@@ -18,9 +18,9 @@ struct Length {
   bool is_long_double = false;
 };
 
-class Reader {
+class FormatReader {
  public:
-  explicit Reader(const FormatCall& call) : at_(call.format), width_(call.width) {}
+  explicit FormatReader(const FormatCall& call) : at_(call.format), width_(call.width) {}
 
   u32 peek() const { return width_ == 1 ? *pointer_to(at_) : *pointer_to<u32>(at_); }
 
@@ -106,7 +106,7 @@ class Arguments {
 }  // namespace
 
 void visit_printed(FormatCall call, FormatVisitor visit) {
-  Reader format(call);
+  FormatReader format(call);
   Arguments arguments(call);
   while (format.skip_past('%')) {
     const usize position = format.position();
@@ -141,7 +141,7 @@ void visit_printed(FormatCall call, FormatVisitor visit) {
 }
 
 void visit_scanned(FormatCall call, i64 assigned, FormatVisitor visit) {
-  Reader format(call);
+  FormatReader format(call);
   Arguments arguments(call);
   while (format.skip_past('%')) {
     if (format.take("%") != 0) continue;

@@ -11,7 +11,7 @@ namespace {
 
 using Globals = std::span<const GuardedGlobal>;
 
-constinit SpinLock lock;
+constinit SpinLock globals_lock;
 OMNISAN_GLOBAL Vector<Globals> modules;
 
 Globals* find(Globals module) { return std::ranges::find(modules, module.data(), &Globals::data); }
@@ -27,14 +27,14 @@ void set_gaps_addressable(Globals module, bool addressable) {
 }  // namespace
 
 void add_globals(Globals module) {
-  const Locked locked(lock);
+  const Locked locked(globals_lock);
   if (module.empty() || find(module) != modules.end()) return;
   modules.push_back(module);
   set_gaps_addressable(module, false);
 }
 
 void remove_globals(Globals module) {
-  const Locked locked(lock);
+  const Locked locked(globals_lock);
   const Globals* known = find(module);
   if (module.empty() || known == modules.end()) return;
   modules.erase(known - modules.begin());
@@ -42,7 +42,7 @@ void remove_globals(Globals module) {
 }
 
 std::optional<GuardedGlobal> global_near(uptr address) {
-  const Locked locked(lock);
+  const Locked locked(globals_lock);
   for (const Globals module : modules) {
     if (std::ranges::none_of(module, [&](const auto& global) { return global.with_gaps().contains(address); }))
       continue;

@@ -72,20 +72,20 @@ bool has_main_returned() {
              frames, frames + count - 1, [&](uptr pc) { return is_runtime_code(pc) || c_library.contains(pc); });
 }
 
-void before_fork() {
+void leaks_before_fork() {
   forks_beside_threads = false;
   in_runtime([](Thread& self) {
     thread_registry.for_each([&](const Thread& thread) { forks_beside_threads |= &thread != &self; });
   });
 }
 
-void after_fork_in_child() { has_lost_threads |= forks_beside_threads; }
+void leaks_after_fork_in_child() { has_lost_threads |= forks_beside_threads; }
 
 }  // namespace
 
 void start_leak_checks() {
   start_roots();
-  pthread_atfork(before_fork, nullptr, after_fork_in_child);
+  pthread_atfork(leaks_before_fork, nullptr, leaks_after_fork_in_child);
 }
 
 void check_leaks_at_exit() {

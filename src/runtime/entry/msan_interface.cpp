@@ -11,8 +11,8 @@
 namespace omnisan {
 namespace {
 
-constinit thread_local Range fiber_stack;  // empty on the thread's own
-constinit thread_local Range next_fiber_stack;
+constinit thread_local Range msan_fiber_stack;  // empty on the thread's own
+constinit thread_local Range next_msan_fiber_stack;
 
 // Calls `action` with the thread and the range, whose shadow is up to date, unless it is none of the program's.
 template <typename Action>
@@ -171,11 +171,13 @@ OMNISAN_EXPORT void __msan_scoped_disable_interceptor_checks() { ++library_value
 OMNISAN_EXPORT void __msan_scoped_enable_interceptor_checks() { --library_value_checks_disabled; }
 
 // Variables do not live on the machine stack, so its bounds are kept only to be handed back.
-OMNISAN_EXPORT void __msan_start_switch_fiber(uptr bottom, usize size) { next_fiber_stack = {bottom, bottom + size}; }
+OMNISAN_EXPORT void __msan_start_switch_fiber(uptr bottom, usize size) {
+  next_msan_fiber_stack = {bottom, bottom + size};
+}
 
 OMNISAN_EXPORT void __msan_finish_switch_fiber(uptr* old_bottom, usize* old_size) {
-  const Range old = fiber_stack.empty() ? current_thread().machine_stack : fiber_stack;
-  fiber_stack = next_fiber_stack;
+  const Range old = msan_fiber_stack.empty() ? current_thread().machine_stack : msan_fiber_stack;
+  msan_fiber_stack = next_msan_fiber_stack;
   for (const auto& [place, value] : {std::pair{old_bottom, old.begin}, std::pair{old_size, old.size()}}) {
     if (place == nullptr) continue;
     *place = value;

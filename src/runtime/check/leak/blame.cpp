@@ -11,7 +11,7 @@
 namespace omnisan {
 namespace {
 
-constinit SpinLock lock;
+constinit SpinLock blame_lock;
 OMNISAN_GLOBAL Vector<Range> rebuilt_modules;  // unloaded ones too, whose blocks may remain
 
 // By address. An entry outlives its block, and then matches only another one from the same stack.
@@ -32,17 +32,17 @@ Range module_around(uptr address) {
 Range c_library_range() { return module_around(address_of(gnu_get_libc_version())); }
 
 void note_rebuilt_module(uptr pc) {
-  const Locked locked(lock);
+  const Locked locked(blame_lock);
   if (!is_in_rebuilt_module(pc)) rebuilt_modules.push_back(module_around(pc));
 }
 
 bool is_any_module_rebuilt() {
-  const Locked locked(lock);
+  const Locked locked(blame_lock);
   return !rebuilt_modules.empty();
 }
 
 void excuse_block(const Block& block) {
-  const Locked locked(lock);
+  const Locked locked(blame_lock);
   excused_blocks[block.begin] = block.header->allocated_at;
 }
 

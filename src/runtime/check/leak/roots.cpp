@@ -20,7 +20,7 @@ namespace {
 constinit usize thread_record_size = kPageSize;
 constinit usize static_storage_size = 64 * kKiB;
 
-constinit SpinLock lock;
+constinit SpinLock roots_lock;
 OMNISAN_GLOBAL Vector<Range> anonymous_mappings;  // from the highest down, which is how the kernel places them
 OMNISAN_GLOBAL Vector<Range> root_regions;
 
@@ -142,7 +142,7 @@ void start_roots() {
 }
 
 void note_anonymous_mapping(Range pages) {
-  const Locked locked(lock);
+  const Locked locked(roots_lock);
   cut_out(pages);
   const usize at = first_mapping_below(pages.end);
   if (at != 0 && anonymous_mappings[at - 1].begin == pages.end) {
@@ -153,17 +153,17 @@ void note_anonymous_mapping(Range pages) {
 }
 
 bool forget_mapping(Range pages) {
-  const Locked locked(lock);
+  const Locked locked(roots_lock);
   return !pages.empty() && cut_out(pages);
 }
 
 void add_root_region(Range region) {
-  const Locked locked(lock);
+  const Locked locked(roots_lock);
   root_regions.push_back(region);
 }
 
 bool remove_root_region(Range region) {
-  const Locked locked(lock);
+  const Locked locked(roots_lock);
   const Range* found = std::ranges::find_if(
       root_regions, [&](Range other) { return other.begin == region.begin && other.end == region.end; });
   if (found == root_regions.end()) return false;
@@ -185,7 +185,7 @@ Vector<Range> find_roots(const MemoryMap& map, const StoppedThreads& others, con
     if (mapping.range.contains(getauxval(AT_RANDOM)))
       roots.push_back({address_of(__libc_stack_end), mapping.range.end});
   }
-  const Locked locked(lock);
+  const Locked locked(roots_lock);
   roots.append(anonymous_mappings);
   roots.append(root_regions);
   return roots;

@@ -27,7 +27,7 @@ struct KernelAction {
 
 constinit KernelAction library_action{};
 
-constinit SpinLock lock;
+constinit SpinLock stopping_lock;
 constinit std::atomic<int> stop_number{0};  // grows when a stop ends
 constinit StoppedThread* answers = nullptr;
 
@@ -49,7 +49,7 @@ void on_stop_signal(int number, siginfo_t* info, void* context) {
   StoppedThread self{kernel_thread_id(), static_cast<ucontext_t*>(context), thread_pointer()};
   const int stop = info->si_value.sival_int;
   {
-    const Locked locked(lock);
+    const Locked locked(stopping_lock);
     if (stop != stop_number) return;
     self.next = std::exchange(answers, &self);
   }
@@ -121,7 +121,7 @@ StoppedThreads::StoppedThreads() {
 
 StoppedThreads::~StoppedThreads() {
   {
-    const Locked locked(lock);
+    const Locked locked(stopping_lock);
     answers = nullptr;
     ++stop_number;
   }
@@ -167,7 +167,7 @@ void StoppedThreads::ask(int kernel_id) {
 }
 
 void StoppedThreads::take_answers() {
-  const Locked locked(lock);
+  const Locked locked(stopping_lock);
   for (StoppedThread* thread = std::exchange(answers, nullptr); thread != nullptr; thread = thread->next) {
     Task& task = tasks_[position_of(thread->kernel_id)];
     task.state = State::kStopped;
