@@ -1,6 +1,8 @@
 # The layers, lowest first. Each includes only those before it.
 omnisan_layer(base)
 omnisan_layer(symbolize base)
+# In several units, since its tests look addresses up in its own debug information.
+set_target_properties(omnisan_symbolize PROPERTIES UNITY_BUILD_BATCH_SIZE 5)
 include(${PROJECT_SOURCE_DIR}/cmake/Symbolizer.cmake)
 omnisan_layer(depot base)
 

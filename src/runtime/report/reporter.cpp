@@ -72,6 +72,12 @@ u64 subject_of(const Finding& finding) {
   return hash_mix(finding.subject, location_of(finding.evidence[0].stack).function);
 }
 
+u64 call_path_of(const Finding& finding) {
+  u64 path = 0;
+  for (const uptr pc : finding.evidence[0].stack) path = hash_mix(pc, path);
+  return path;
+}
+
 bool is_hosts_own(const Finding& finding) { return surroundings.is_hosted && !involves_instrumented_module(finding); }
 
 // One write for each finding as it happens, so that a process that is killed has lost nothing.
@@ -105,11 +111,14 @@ bool tell(const Finding& finding, Writer& summary) {
   process_with_findings.store(process_id(), std::memory_order_relaxed);
 
   Verdict verdict{.fingerprint = fingerprint_of(finding)};
-  if (finding.subject != 0) {
-    Fingerprint& first = first_of_subject[hash_mix(subject_of(finding), static_cast<u64>(finding.kind)) | 1];
-    verdict.repeat_of = first;
+  const auto relate_by = [&](u64 key) {
+    Fingerprint& first = first_of_subject[hash_mix(key, static_cast<u64>(finding.kind)) | 1];
+    if (verdict.repeat_of.value == 0) verdict.repeat_of = first;
     if (first.value == 0) first = verdict.fingerprint;
-  }
+  };
+  if (finding.subject != 0) relate_by(subject_of(finding));
+  // A field that its constructor forgets is unset in objects from many places, which then meet in one use.
+  if (finding.kind == Kind::kUninitialized) relate_by(call_path_of(finding));
   record(finding, verdict);
   Text text;
   if (verdict.repeat_of.value != 0) {

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 int read_freed(void) {
-  int* volatile block = calloc(1, sizeof(int));
-  free(block);
+  volatile int* volatile block = calloc(1, sizeof(int));
+  free((void*)block);
   return *block;
 }
 
