@@ -66,7 +66,7 @@ bool read_file(const char* path, Writer& out) {
 }
 
 std::string_view take_until(std::string_view& text, std::string_view separators) {
-  const std::string_view taken(text.data(), std::min(text.find_first_of(separators), text.size()));
+  const std::string_view taken(text.begin(), std::ranges::find_first_of(text, separators));
   text.remove_prefix(std::min(taken.size() + 1, text.size()));
   return taken;
 }

@@ -73,8 +73,9 @@ u64 subject_of(const Finding& finding) {
 }
 
 u64 call_path_of(const Finding& finding) {
-  u64 path = 0;
-  for (const uptr pc : finding.evidence[0].stack) path = hash_mix(pc, path);
+  const Stack& stack = finding.evidence[0].stack;
+  u64 path = location_of(stack).line;
+  for (usize index = 1; index < stack.size(); ++index) path = hash_mix(stack[index], path);
   return path;
 }
 
@@ -117,8 +118,9 @@ bool tell(const Finding& finding, Writer& summary) {
     if (first.value == 0) first = verdict.fingerprint;
   };
   if (finding.subject != 0) relate_by(subject_of(finding));
-  // A field that its constructor forgets is unset in objects from many places, which then meet in one use.
-  if (finding.kind == Kind::kUninitialized) relate_by(call_path_of(finding));
+  // A field that its constructor forgets is unset in objects from many places, which then meet in one use. And a
+  // line that uses a deleted object goes on to the blocks that it owned.
+  if (finding.kind == Kind::kUninitialized || finding.kind == Kind::kUseAfterFree) relate_by(call_path_of(finding));
   record(finding, verdict);
   Text text;
   if (verdict.repeat_of.value != 0) {

@@ -106,6 +106,16 @@ KEEP void read_freed(size_t size) {
   if (block[8] == 1) sink = 1;
 }
 
+// Following a pointer out of a freed block, into another, is still one bug.
+// CHECK: SUMMARY: OmniSanitizer: heap-use-after-free {{.*}} in read_through_freed
+KEEP void read_through_freed() {
+  auto** owner = reinterpret_cast<char**>(make(8));
+  *owner = make(8);
+  drop(*owner);
+  drop(owner);
+  sink = **owner;
+}
+
 KEEP void read_freed_huge() {
   char* block = opaque(static_cast<char*>(malloc(100 << 20)));
   drop(block);
@@ -140,7 +150,8 @@ KEEP char* first_owner() {
 
 int main(int, char** argv) {
   if (strcmp(argv[1], "forms") == 0) use_every_form();
-  if (strcmp(argv[1], "errors") == 0) write_past_end(), read_freed(24), read_freed_huge(), release_wrongly();
+  if (strcmp(argv[1], "errors") == 0)
+    write_past_end(), read_freed(24), read_freed_huge(), read_through_freed(), release_wrongly();
   if (strcmp(argv[1], "reused") == 0) {
     const char* stale = first_owner();
     drop(make(40));
