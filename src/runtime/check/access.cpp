@@ -7,7 +7,7 @@
 namespace omnisan {
 
 bool check_access(Thread& thread, const Access& access) {
-  if (access.range.size() == 0) return true;
+  if (access.range.begin == access.range.end) return true;
   if (!check_address(thread, access)) return false;
   if (thread.ignores.accesses != 0) return true;
   if (tracking_races()) {

@@ -94,7 +94,8 @@ std::optional<Hold> note_unlocking(Thread& thread, Caller caller, uptr lock, u32
   with_sync_object(thread, use_of_lock(thread, caller, lock, flags), [&](SyncObject& object) {
     if (synchronizes) (shared ? object.shared_clock : object.clock).join(thread.clock);
     object.start_next_version();
-    if (object.hold_count != 0 && --object.hold_count == 0) object.holder = kNoThread;
+    if (object.hold_count == 1) object.holder = kNoThread;
+    if (object.hold_count != 0) --object.hold_count;
   });
   if (synchronizes) thread.start_next_epoch();
   if (mine == nullptr) return std::nullopt;

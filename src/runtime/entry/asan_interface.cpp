@@ -31,7 +31,7 @@ constinit std::atomic<void (*)(const char*)> report_callback{nullptr};
 void note_error(const Finding& finding) {
   const Evidence& where = finding.evidence[0];
   const bool is_access = where.role == Role::kAccess;
-  last_error = {name_of(finding.kind).data(),
+  last_error = {name_of(finding.kind).begin(),  // a literal, so it is terminated
                 where.stack.empty() ? 0 : where.stack[0],
                 {finding.address, finding.address + (is_access ? where.range.size() : 0)},
                 where.writes};

@@ -238,8 +238,9 @@ void handle(Caller caller, bool is_fatal, void (*explain)(Failure&, const Data&,
 void check_dynamic_type(Caller caller, bool is_fatal, const DynamicTypeMismatch& data, uptr object, uptr hash) {
   static constinit std::atomic<uptr> fitting[1 << 16];
   std::atomic<uptr>& known = fitting[hash_mix(hash) % std::size(fitting)];
-  std::optional<DynamicType> type;
-  if (known.load(std::memory_order_relaxed) == hash || ((type = DynamicType::of(object)) && type->is(data.wanted))) {
+  const bool is_known = known.load(std::memory_order_relaxed) == hash;
+  const std::optional<DynamicType> type = is_known ? std::nullopt : DynamicType::of(object);
+  if (is_known || (type && type->is(data.wanted))) {
     known.store(hash, std::memory_order_relaxed);
     return __atomic_store_n(&__ubsan_vptr_type_cache[hash % std::size(__ubsan_vptr_type_cache)], hash,
                             __ATOMIC_RELAXED);
