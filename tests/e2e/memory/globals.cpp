@@ -17,6 +17,10 @@
 // RUN: %cc -fno-pic -no-pie %t.c %t.plugin.so -o %t && %t
 #include <dlfcn.h>
 
+#ifndef PLUGIN
+#define PLUGIN "the path that the RUN line gives"
+#endif
+
 #include "Inputs/scenarios.h"
 
 int prices[6] = {4, 8, 15, 16, 23, 42};
