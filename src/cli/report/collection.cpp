@@ -196,6 +196,19 @@ std::set<std::string> Collection::fingerprints() const {
   return all;
 }
 
+std::map<std::string, std::vector<Json>> Collection::places() const {
+  std::map<std::string, std::vector<Json>> all;
+  for (const auto& [key, finding] : findings_) {
+    if (is_suppressed(finding)) continue;
+    for (const Json& place : array_in(finding, "places")) {
+      std::vector<Json>& alike = all[fingerprint_of(place)];
+      if (std::ranges::none_of(alike, [&](const Json& other) { return is_same_place(place, other); }))
+        alike.push_back(place);
+    }
+  }
+  return all;
+}
+
 Json Collection::report() const {
   std::multimap<std::string, const Json*> in_order;
   for (const auto& [key, finding] : findings_) {

@@ -25,6 +25,9 @@ class Collection {
   // Of every place of every finding that is not suppressed.
   std::set<std::string> fingerprints() const;
 
+  // Those places, by their own fingerprints.
+  std::map<std::string, std::vector<Json>> places() const;
+
   // The stored form: new findings first, then by kind and place.
   Json report() const;
 

@@ -128,6 +128,19 @@ size_t print_table(std::FILE* out, const Json& findings, bool has_baseline) {
   return fresh;
 }
 
+// A second bug of one kind in one function can have the fingerprint of the first. But so can the first, seen from
+// another line, and therefore this does not fail the run.
+void print_spread(std::FILE* out, const Collection& present, const Collection& baseline) {
+  const auto known = baseline.places();
+  for (const auto& [fingerprint, places] : present.places()) {
+    const auto before = known.find(fingerprint);
+    if (before == known.end() || places.size() <= before->second.size()) continue;
+    fmt::print(out, "omnisan: {} is known at {} but now shows at {} lines; look for a new bug among them:\n",
+               text_of(Printable{fingerprint}), before->second.size(), places.size());
+    for (const Json& place : places) fmt::print(out, "  {}\n", describe_place(place));
+  }
+}
+
 Collection read_all(const std::vector<std::string>& inputs) {
   Collection collection;
   for (const std::string& input : inputs) collection.read(input);
@@ -139,7 +152,11 @@ Collection read_all(const std::vector<std::string>& inputs) {
 bool publish(const std::vector<std::string>& inputs, const Request& request, std::FILE* table) {
   Collection collection = read_all(inputs);
   const bool has_baseline = !request.baseline.empty();
-  if (has_baseline) collection.compare_with(read_all({request.baseline}));
+  if (has_baseline) {
+    const Collection baseline = read_all({request.baseline});
+    collection.compare_with(baseline);
+    print_spread(table, collection, baseline);
+  }
   Json report = collection.report();
   for (const std::string& path : request.list_unused_of) print_unused(table, report["findings"], path);
   if (!request.only.empty()) keep_only(report["findings"], request.only);
