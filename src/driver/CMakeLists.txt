@@ -8,7 +8,7 @@ function(omnisan_compiler name mode)
   target_link_libraries(${name} PRIVATE omnisan_driver)
   # ccache knows a compiler by its time stamp, so a new plugin must give the driver a new one.
   set_target_properties(${name} PROPERTIES
-    LINK_DEPENDS "$<$<TARGET_EXISTS:omnisan_plugin>:$<TARGET_FILE:omnisan_plugin>>")
+    LINK_DEPENDS "$<$<TARGET_EXISTS:omnisan_plugin_19>:$<TARGET_FILE:omnisan_plugin_19>>;$<$<TARGET_EXISTS:omnisan_plugin_22>:$<TARGET_FILE:omnisan_plugin_22>>")
   install(TARGETS ${name} RUNTIME DESTINATION bin)
 endfunction()
 

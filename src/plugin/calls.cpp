@@ -128,7 +128,7 @@ void Calls::emit_entry() {
       &*find_if_not(entry, [](const Instruction& instruction) { return isa<AllocaInst>(instruction); });
   for (Instruction& instruction : make_early_inc_range(make_range(start->getIterator(), entry.end()))) {
     auto* variable = dyn_cast<AllocaInst>(&instruction);
-    if (variable != nullptr && variable->isStaticAlloca()) variable->moveBefore(start);
+    if (variable != nullptr && variable->isStaticAlloca()) variable->moveBefore(entry, start->getIterator());
   }
 
   Emitter out(start);

@@ -25,7 +25,7 @@ Value* derive_again(Value* value, Instruction& frame, Value* slot, Instruction* 
   if (value == &frame) return Emitter(before).CreateLoad(frame.getType(), slot);
   Instruction* copy = cast<Instruction>(value)->clone();
   copy->setOperand(0, derive_again(copy->getOperand(0), frame, slot, before));
-  copy->insertBefore(before);
+  copy->insertBefore(before->getIterator());
   hide(*copy);
   return copy;
 }

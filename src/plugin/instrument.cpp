@@ -68,6 +68,8 @@ void disarm_other_sanitizers(Module& module) {
       function.removeFnAttr(kind);
     function.addFnAttr(Attribute::DisableSanitizerInstrumentation);
   }
+  // From LLVM 20 on, the MemorySanitizer pass notices that it has run before, and would warn.
+  set_llvm_option("ignore-redundant-instrumentation", "true");
   // The clean-up that clang runs after them includes GVN. Its search through memory finds next to nothing among the
   // checks, and takes most of the compile time.
   set_llvm_option("enable-gvn-memdep", "false");

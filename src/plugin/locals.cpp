@@ -96,7 +96,7 @@ Locals::Locals(Function& function, u32 checks, bool uses_frame, VariableInfo& in
     start.SetCurrentDebugLocation(DILocation::get(function.getContext(), scope->getScopeLine(), 0, scope));
   }
   may_defer_frame_ = !function.hasOptNone() && !function.callsFunctionThatReturnsTwice();
-  body_start_ = start.CreateIntrinsic(Intrinsic::donothing, {}, {});
+  body_start_ = start.CreateIntrinsic(start.getVoidTy(), Intrinsic::donothing, {});
   copy_arguments_in_memory();
 
   SmallVector<AllocaInst*> fixed;
@@ -104,11 +104,11 @@ Locals::Locals(Function& function, u32 checks, bool uses_frame, VariableInfo& in
     if (auto* variable = dyn_cast<AllocaInst>(&instruction))
       (variable->isStaticAlloca() ? fixed : dynamic_).push_back(variable);
     if (instruction.isLifetimeStartOrEnd())
-      lifetimes_are_clear_ &= isa<AllocaInst>(cast<CallInst>(instruction).getArgOperand(1));
+      lifetimes_are_clear_ &= isa<AllocaInst>(*std::prev(cast<CallInst>(instruction).arg_end()));
     if (isa<AllocaInst>(instruction) || instruction.isLifetimeStartOrEnd()) hide(instruction);
   }
   for (AllocaInst* variable : fixed) {
-    variable->moveBefore(body_start_);
+    variable->moveBefore(entry, body_start_->getIterator());
     const u64 size = *variable->getAllocationSize(function.getDataLayout());
     const Uses uses(*variable, size);
     Local& local = locals_[variable] = classify(*variable, uses);
@@ -150,7 +150,7 @@ void Locals::copy_arguments_in_memory() {
       continue;
     }
     auto* copy = new AllocaInst(argument.getParamByValType(), 0, nullptr, argument.getParamAlign().valueOrOne(),
-                                argument.getName() + ".copy", body_start_);
+                                argument.getName() + ".copy", body_start_->getIterator());
     Instruction* seen_use = out.here()->getPrevNode();
     argument.replaceAllUsesWith(copy);
     seen_use->setOperand(0, &argument);

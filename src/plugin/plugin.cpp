@@ -1,7 +1,12 @@
 // Hooks the instrumentation into clang's pipeline, behind the optimizer.
+#include <llvm/Config/llvm-config.h>
 #include <llvm/Passes/PassBuilder.h>
-#include <llvm/Passes/PassPlugin.h>
 #include <llvm/Transforms/Instrumentation/SanitizerCoverage.h>
+#if LLVM_VERSION_MAJOR >= 22
+#include <llvm/Plugins/PassPlugin.h>
+#else
+#include <llvm/Passes/PassPlugin.h>
+#endif
 
 #include "plugin/instrument.h"
 #include "plugin/settings.h"
@@ -14,6 +19,9 @@ struct InstrumentPass : llvm::PassInfoMixin<InstrumentPass> {
     instrument(module, analyses);
     // A hoisted constant is spilled when registers run out, where a plain one is simply made again.
     set_llvm_option("disable-constant-hoisting", "true");
+    // The checks multiply a function's blocks. The default search for places to split a live range then takes most of
+    // the compile time.
+    set_llvm_option("grow-region-complexity-budget", "300");
     return llvm::PreservedAnalyses::none();
   }
 
@@ -21,7 +29,7 @@ struct InstrumentPass : llvm::PassInfoMixin<InstrumentPass> {
 };
 
 void register_passes(llvm::PassBuilder& builder) {
-  builder.registerOptimizerLastEPCallback([](llvm::ModulePassManager& passes, llvm::OptimizationLevel) {
+  builder.registerOptimizerLastEPCallback([](llvm::ModulePassManager& passes, auto... /*level_and_phase*/) {
     // clang's own run of this comes too late to see any function. It does nothing unless the driver asks for it.
     passes.addPass(llvm::SanitizerCoveragePass());
     passes.addPass(InstrumentPass());

@@ -15,9 +15,8 @@ struct LocalDeclaration {
 };
 
 LocalDeclaration declaration_of(AllocaInst& variable) {
-  SmallVector<DbgVariableIntrinsic*> intrinsics;
   SmallVector<DbgVariableRecord*> records;
-  findDbgUsers(intrinsics, &variable, &records);
+  if (auto* wrapped = LocalAsMetadata::getIfExists(&variable)) records = wrapped->getAllDbgVariableRecordUsers();
   append_range(records, at::getDVRAssignmentMarkers(&variable));
   for (DbgVariableRecord* record : records) {
     // Any other record is of a pointer to the variable.

@@ -1,8 +1,16 @@
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 
+set(check_cases Python3::Interpreter ${PROJECT_SOURCE_DIR}/tests/check-cases)
+set(environment PATH=path_list_prepend:${PROJECT_BINARY_DIR}/bin CC=unset: CXX=unset: FLAGS=unset: OMNISAN_OPTIONS=unset:)
+
 foreach(folder core foreign memory threads)
-  add_test(NAME cases.${folder}
-    COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/tests/check-cases ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
-  set_tests_properties(cases.${folder} PROPERTIES ENVIRONMENT_MODIFICATION
-    "PATH=path_list_prepend:${PROJECT_BINARY_DIR}/bin;CC=unset:;CXX=unset:;FLAGS=unset:;OMNISAN_OPTIONS=unset:")
+  add_test(NAME cases.${folder} COMMAND ${check_cases} ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
+  set_tests_properties(cases.${folder} PROPERTIES ENVIRONMENT_MODIFICATION "${environment}")
 endforeach()
+
+# The same cases with the other clang, at one level. Debian installs only one version of libomp at a time.
+if(TARGET omnisan_plugin_19 AND TARGET omnisan_plugin_22)
+  add_test(NAME cases.clang22 COMMAND ${check_cases} -O2 ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(cases.clang22 PROPERTIES ENVIRONMENT_MODIFICATION
+    "${environment};OMNISAN_CLANG=set:clang-22;FLAGS=set:-L/usr/lib/llvm-19/lib")
+endif()

@@ -171,6 +171,11 @@ gmtime_r | localtime_r(*time, *parts): reads(time, 8); then writes(result, 56)
 mktime | timegm(*parts): reads(parts, 24); then writes(parts + 24, 32) if result != -1
 wait(*status): then writes(status, 4) if result > 0
 waitpid(child, *status, flags): then writes(status, 4) if result > 0
+wait3(*status, flags, *usage): then writes(status, 4) if result > 0; writes(usage, 144) if result > 0
+wait4(child, *status, flags, *usage): then writes(status, 4) if result > 0; writes(usage, 144) if result > 0
+waitid(kind, child, *information, flags): then writes(information, 128) if result == 0
+backtrace(*frames, count): then writes(frames, 8 * result)
+backtrace_symbols | backtrace_symbols_fd(*frames, count, _?): reads(frames, 8 * count)
 getrusage(who, *usage): then writes(usage, 144) if result == 0
 getloadavg(*loads, count): then writes(loads, 8 * result)
 uname(*names): then writes(names, 390) if result == 0
