@@ -56,8 +56,8 @@ constexpr uptr witness_address(uptr address) { return (address ^ (96 * kTiB)) + 
 constexpr uptr site_address(uptr address) { return 8 * kTiB + kSiteSkew + (address & kWindowMask) / 8 * 4; }
 
 // The runtime's own tables lie in the parts of the windows that no plane uses.
-inline constexpr Range kColdPageTable{33 * kTiB, 33 * kTiB + 32 * kGiB};
-inline constexpr Range kColdPages{34 * kTiB, 36 * kTiB};
+inline constexpr Range kSideIndexes{33 * kTiB, 33 * kTiB + 256 * kGiB};
+inline constexpr Range kSidePages{34 * kTiB, 38 * kTiB};
 inline constexpr Range kBlockHeaders{81 * kTiB, 83 * kTiB};
 inline constexpr Range kFrameHeaders{83 * kTiB, 84 * kTiB};
 

@@ -12,6 +12,7 @@ constexpr ByteMask byte_mask(uptr offset, usize size) { return static_cast<ByteM
 
 using Slot = u32;   // a thread's place in the vector clocks
 using Epoch = u32;  // grows with each of its releases; never zero
+using Lane = u32;   // the table in which it notes its reads of other epochs' data
 
 // What a word's cold cell holds, as seen from the hot word's owner.
 enum class Cold : u8 {
@@ -21,7 +22,7 @@ enum class Cold : u8 {
   kUnordered,
 };
 
-//   slot:14 | epoch:29 | born:1 | atomic:1 | locked:1 | cold:2 | R:8 | W:8
+//   slot:14 | epoch:25 | lanes:4 | born:1 | atomic:1 | locked:1 | cold:2 | R:8 | W:8
 //
 // A byte's R and W bits are 00 if the owner wrote it in that epoch, 01 if it only read it, 11 if it did neither,
 // and 10 if the byte is unaddressable. With no owner, that is with slot and epoch zero, 00 is any addressable byte.
@@ -35,12 +36,17 @@ struct HotWord {
   static constexpr u64 kAtomicBit = u64{1} << 19;
   // The record stands for all that the owner did to new memory in the epoch in which it made it.
   static constexpr u64 kBornBit = u64{1} << 20;
-  static constexpr unsigned kEpochShift = 21;
+  // A bit for each lane that holds reads of the word.
+  static constexpr unsigned kLaneShift = 21;
+  static constexpr Lane kLaneCount = 4;
+  static constexpr u64 kLaneBits = u64{(1 << kLaneCount) - 1} << kLaneShift;
+  static constexpr unsigned kEpochShift = kLaneShift + kLaneCount;
   static constexpr unsigned kSlotShift = 50;
   static constexpr u64 kOwnerBits = ~u64{0} << kEpochShift;
   static constexpr u64 kUntouched = 0xffff;
 
-  static constexpr Epoch kLastEpoch = (1 << 29) - 1;
+  static constexpr Epoch kLastEpoch = (1 << (kSlotShift - kEpochShift)) - 1;
+  static constexpr u64 kEpochBits = u64{kLastEpoch} << kEpochShift;
   static constexpr Slot kSlotCount = (1 << 14) - 1;  // the one after these marks kUnaddressable
 
   static constexpr u64 kFresh = 0;
@@ -51,6 +57,8 @@ struct HotWord {
   static constexpr u64 owner_bits(Slot slot, Epoch epoch) {
     return u64{slot} << kSlotShift | u64{epoch} << kEpochShift;
   }
+
+  static constexpr u64 lane_bit(Lane lane) { return u64{1} << kLaneShift << lane; }
 
   static constexpr u64 byte_bits(ByteMask bytes, bool write) { return u64{bytes} << 8 | (write ? bytes : 0); }
 
@@ -68,7 +76,13 @@ struct HotWord {
   constexpr bool atomic() const { return (bits & kAtomicBit) != 0; }
   constexpr bool born() const { return (bits & kBornBit) != 0; }
   constexpr bool locked() const { return (bits & kLockedBit) != 0 && bits != kUnaddressable; }
+  constexpr unsigned lanes() const { return (bits & kLaneBits) >> kLaneShift; }
+  constexpr bool has_lane(Lane lane) const { return (bits & lane_bit(lane)) != 0; }
   constexpr Cold cold() const { return static_cast<Cold>(bits >> kColdShift & 3); }
+
+  constexpr HotWord with_cold(Cold cold) const {
+    return {(bits & ~kColdBits) | u64{static_cast<u8>(cold)} << kColdShift};
+  }
 
   constexpr ByteMask unaddressable() const { return bits >> 8 & ~bits; }
   // These two mean something only in a word with history.

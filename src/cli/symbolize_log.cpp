@@ -9,8 +9,6 @@
 namespace omnisan::cli {
 namespace {
 
-constexpr usize kNowhere = std::string_view::npos;
-
 std::optional<u64> take_number(std::string_view& text, int base) {
   u64 number = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, base);

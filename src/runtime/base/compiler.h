@@ -4,6 +4,7 @@
 #include "abi/types.h"
 
 #define OMNISAN_INLINE inline __attribute__((always_inline))
+#define OMNISAN_INLINE_LAMBDA __attribute__((always_inline))
 #define OMNISAN_NOINLINE __attribute__((noinline))
 #define OMNISAN_EXPORT extern "C" __attribute__((visibility("default")))
 // The callee keeps the general registers, so that a rare call costs its caller's common path nothing.

@@ -8,6 +8,9 @@
 
 namespace omnisan {
 
+// What a search in a string_view returns if it finds nothing.
+inline constexpr usize kNowhere = std::string_view::npos;
+
 // Prints as 0x followed by at least `digits` hexadecimal digits.
 struct Hex {
   u64 value;

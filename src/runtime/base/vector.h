@@ -100,7 +100,7 @@ class Vector {
  private:
   static constexpr usize kItemSize = sizeof(T[1]);
 
-  OMNISAN_NOINLINE void grow(usize wanted) {
+  OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE void grow(usize wanted) {
     const usize capacity = std::bit_ceil(std::max<usize>(wanted, 4) * kItemSize) / kItemSize;
     T* larger = static_cast<T*>(internal_allocate(capacity * kItemSize));
     std::uninitialized_move(begin(), end(), larger);

@@ -8,7 +8,8 @@ namespace omnisan {
 
 bool check_access(Thread& thread, const Access& access) {
   if (access.range.begin == access.range.end) return true;
-  if (!check_address(thread, access)) return false;
+  if (!(is_program_memory(access.range) && is_addressable(access.range)) && !check_address(thread, access))
+    return false;
   if (thread.ignores.accesses != 0) return true;
   if (tracking_races()) {
     if (access.wants(kChecksRace)) check_race(thread, access);

@@ -138,6 +138,7 @@ OMNISAN_INLINE void release_block(Thread& thread, Caller caller, const Block& bl
   // The contents stay, so that the program can go on after a use after free.
   header.checksum = checksum_of(block);
   make_unaddressable(block.begin, header.size);
+  if (!is_small(block)) release_planes_but_hot({block.begin, block.begin + block.capacity});
   thread_heaps[thread].quarantine(block);
 }
 

@@ -61,6 +61,12 @@ OMNISAN_INLINE void write_atomic(Thread& thread, LockedWord& word, const Access&
   if (!published.empty()) object->last_releaser = thread.id;
 }
 
+OMNISAN_INLINE bool try_load_into_lane(Thread& thread, LockedWord& word, const Access& access, bool synchronizes) {
+  thread.trace_access(access.caller, access.range, false, true);
+  const u64 flags = synchronizes && (access.flags & kAcquires) != 0 ? LaneEntry::kAcquiredBit : 0;
+  return word.try_take_lane(part_in_word(thread, access, round_down(access.range.begin, 8)), thread.clock, flags);
+}
+
 }  // namespace detail
 
 // Whether a load, which has just been made, adds nothing to the word's history or to the thread's clocks. It takes no
@@ -68,17 +74,40 @@ OMNISAN_INLINE void write_atomic(Thread& thread, LockedWord& word, const Access&
 // now, the clock is at least as new as the value.
 OMNISAN_INLINE bool is_repeated_load(Thread& thread, uptr address, usize size, u32 flags) {
   if (address % 8 + size > 8) return false;
-  const WordAccess access{round_down(address, 8), byte_mask(address % 8, size), false,
-                          thread.owner | HotWord::kAtomicBit, 0};
+  const WordAccess access{
+      round_down(address, 8), byte_mask(address % 8, size), false, thread.owner | HotWord::kAtomicBit, 0, thread.lane};
   const HotWord hot = load_hot(address);
   if (hot.locked() || (hot.unaddressable() & access.bytes) != 0) return false;
   if (!tracking_races()) return true;
   if (!access.is_in(hot) && !is_in_cold_cells(hot, access)) return false;
   if (hot.cold() == Cold::kStale || !detail::joins_clock(flags)) return true;
-  const u32 first = __atomic_load_n(&cold_cell_of(address).sync_object, __ATOMIC_RELAXED);
+  const u32 first = __atomic_load_n(&cold_cells.existing(address).sync_object, __ATOMIC_RELAXED);
   const SyncObject& object = sync_objects[first];
   return first == 0 || (object.offset == address % 8 &&
                         detail::has_joined(thread, detail::state_of(object), (flags & kAcquires) != 0));
+}
+
+// Records a load, which has just been made, in the thread's lane, if the word has not been written since the thread
+// last acquired it. It takes no lock either.
+OMNISAN_INLINE bool try_renew_load(Thread& thread, uptr address, usize size, u32 flags, uptr pc) {
+  const WordAccess read{round_down(address, 8),
+                        byte_mask(address % 8, size),
+                        false,
+                        thread.owner | HotWord::kAtomicBit,
+                        static_cast<u32>(pc),
+                        thread.lane};
+  const HotWord hot = load_hot(address);
+  if (!hot.has_lane(read.lane) || address % 8 + size > 8 || (flags & kChecksRace) == 0) return false;
+  if ((hot.bits & HotWord::kLockedBit) != 0 || thread.ignores.accesses != 0) return false;
+  LaneEntry& place = lanes.existing(address, read.lane);
+  const LaneEntry entry = load_entry(place);
+  if (entry.bytes() != read.bytes) return false;
+  // Either test would nearly do. But a lane can be shared, and a clock can know a slot without having acquired from it.
+  if (detail::joins_clock(flags) && ((entry.bits & LaneEntry::kAcquiredBit) == 0 || !thread.clock.has_seen(hot)))
+    return false;
+  return renew_entry(place, entry, read, [&] {
+           thread.trace_small_access(pc, address, size, Trace::Touch::kAtomicRead);
+         }) == Progress::kRecorded;
 }
 
 // The instruction runs between this and `end_atomic`, while its word is locked, so that the clocks follow the order
@@ -100,9 +129,14 @@ OMNISAN_INLINE void end_atomic(Thread& thread, Access access, u64 begun) {
   const bool synchronizes = thread.ignores.synchronization == 0;
   const uptr first_word = round_down(access.range.begin, 8);
   LockedWord word(first_word, {begun});
+  // A word whose last write is old news is likely to stay as it is.
+  const bool suits_lane = !access.writes() && access.wants(kChecksRace) && access.range.end <= first_word + 8 &&
+                          word.has_seen_all_writes(thread.clock);
   if (synchronizes && (access.flags & kReads) != 0) detail::read_atomic(thread, word, access);
   if (synchronizes && access.writes()) detail::write_atomic(thread, word, access);
-  const std::optional<Conflict> conflict = record_atomic(thread, word, access);
+  const std::optional<Conflict> conflict = suits_lane && detail::try_load_into_lane(thread, word, access, synchronizes)
+                                               ? std::nullopt
+                                               : record_atomic(thread, word, access);
   word.unlock();
 
   if (conflict) [[unlikely]] {

@@ -12,15 +12,10 @@ class Inspector {
       : readable_{round_down(readable.begin, kPageSize), round_up(readable.end, kPageSize)} {}
 
   OMNISAN_INLINE ByteMask evidence_in(uptr word) {
-    const u64 poison = load_unaligned<u64>(shadow_of(word));
-    if (poison == 0 || (!readable_.contains(word) && !extend_to(word))) return 0;
-    const u64 origins = load_unaligned<u64>(origin_of(word));
-    const u64 witnessed = (origins >> 31 & 0x100000001) * 0xffffffff;
-    u64 expected = fill_pattern;
-    if (witnessed != 0) expected = (expected & ~witnessed) | (load_unaligned<u64>(witness_of(word)) & witnessed);
-    const u64 changed = *pointer_to<u64>(word) ^ expected;
+    if (load_unaligned<u64>(shadow_of(word)) == 0 || (!readable_.contains(word) && !extend_to(word))) return 0;
+    const ByteMask changed = changed_bytes(word);
     // The shadow of a gap is left from earlier lives, and proves nothing.
-    return changed == 0 ? 0 : nonzero_bytes(changed) & nonzero_bytes(poison) & ~load_hot(word).unaddressable();
+    return changed == 0 ? 0 : changed & ~load_hot(word).unaddressable();
   }
 
  private:
@@ -77,6 +72,7 @@ void heal(Range range) {
 }
 
 void witness(Range range, Origin origin) {
+  if (range.begin % 8 == 0 && range.size() == 8) return witness_word(range.begin, origin);
   for (uptr granule = round_down(range.begin, 4); granule < range.end; granule += 4)
     witness_granule(granule, range, origin);
 }

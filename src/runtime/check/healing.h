@@ -15,11 +15,38 @@ inline constexpr u32 kHasWitness = ~Origin::kUsedBits;
 // Real data matches the pattern once in 256 bytes, so the bytes this near to evidence count as written too.
 inline constexpr usize kHealingMargin = 3;
 
+// A bit for each byte of the readable `word` that is poisoned and does not have its expected value.
+OMNISAN_INLINE ByteMask changed_bytes(uptr word) {
+  const u64 poison = load_unaligned<u64>(shadow_of(word));
+  if (poison == 0) return 0;
+  const u64 witnessed = (load_unaligned<u64>(origin_of(word)) >> 31 & 0x100000001) * 0xffffffff;
+  u64 expected = fill_pattern;
+  if (witnessed != 0) expected = (expected & ~witnessed) | (load_unaligned<u64>(witness_of(word)) & witnessed);
+  const u64 changed = *pointer_to<u64>(word) ^ expected;
+  return changed == 0 ? 0 : nonzero_bytes(changed) & nonzero_bytes(poison);
+}
+
+// Whether a quick look shows that there is nothing to heal in the readable `word`.
+OMNISAN_INLINE bool is_plainly_unchanged(uptr word) {
+  const bool neighbours_are_readable = (word + 8) % kPageSize > 8;
+  return neighbours_are_readable && (changed_bytes(word - 8) | changed_bytes(word) | changed_bytes(word + 8)) == 0;
+}
+
 // Clears the shadow of every run of foreign writes that reaches into `range`, which must be readable.
 void heal(Range range);
 
 // Takes the present contents of `range`, whose shadow is set, as expected. Its poisoned bytes get `origin`.
 void witness(Range range, Origin origin);
+
+// The same for an aligned word.
+OMNISAN_INLINE void witness_word(uptr word, Origin origin) {
+  const u64 poison = load_unaligned<u64>(shadow_of(word));
+  const u64 contents = *pointer_to<u64>(word);
+  const bool differs =
+      contents != fill_pattern && (nonzero_bytes(contents ^ fill_pattern) & nonzero_bytes(poison)) != 0;
+  if (differs) store_unaligned(witness_of(word), contents);
+  store_unaligned(origin_of(word), (origin.id | (differs ? kHasWitness : 0)) * u64{0x100000001});
+}
 
 // The same for the part of `range` in the four bytes at `granule`.
 OMNISAN_INLINE void witness_granule(uptr granule, Range range, Origin origin) {

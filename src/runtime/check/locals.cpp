@@ -58,7 +58,7 @@ uptr take_new_frame(Thread& thread, Caller caller, unsigned size_log) {
   // only when the pool has doubled, and the limit is generous since a fiber's stack may be larger than its thread's.
   const usize limit = std::max(2 * thread.machine_stack.size(), 32 * kMiB);
   const usize before = pool.added_bytes();
-  const usize after = before + std::max(usize{1} << size_log, kKiB);
+  const usize after = before + FramePool::bytes_added_at_once(size_log);
   if (after > limit && std::bit_width(after) != std::bit_width(before)) {
     if (native_size_of_locals() + (usize{1} << size_log) / 4 > limit) report_stack_overflow(thread, caller);
   }

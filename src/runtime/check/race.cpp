@@ -11,20 +11,6 @@
 namespace omnisan {
 namespace {
 
-// Returns false if the word has changed meanwhile.
-OMNISAN_INLINE bool install(HotWord& hot, u64 successor, const WordAccess& part, bool is_range) {
-  const bool new_site = takes_site(hot, part);
-  // Whoever else touches the word at this moment races with a write to all of it, and that race shows in another
-  // word of the range. So the common large copy does without a locked instruction for each word.
-  if (is_range && part.writes && part.bytes == 0xff && hot.cold() == Cold::kStale) {
-    store_hot(part.word, successor);
-  } else if (!replace_hot(part.word, hot, successor)) {
-    return false;
-  }
-  if (new_site) *site_of(part.word) = part.site;
-  return true;
-}
-
 Evidence earlier_access(uptr word, const Conflict& conflict) {
   const ThreadRegistry::Holder holder = thread_registry.holder_of(conflict.record);
   Evidence earlier{
@@ -64,48 +50,77 @@ void add_lock_stacks(Finding& finding) {
   }
 }
 
+// Whoever else touches a word at this moment races with a write to all of it, and that race shows in another word of
+// a long range. So the common large copy does without a locked instruction for each word.
+OMNISAN_INLINE bool try_overwrite(HotWord hot, const WordAccess& part, const VectorClock& clock) {
+  if (part.bytes != 0xff || hot.cold() != Cold::kStale) return false;
+  const u64 successor = simple_successor(hot, part, clock);
+  if (successor == 0) return false;
+  if (takes_site(hot, part)) *site_of(part.word) = part.site;
+  store_hot(part.word, successor);
+  return true;
+}
+
+template <bool kIsWrite>
+OMNISAN_INLINE void check_words(Thread& thread, const Access& access) {
+  const Range range = access.range;
+  const bool is_long_write = kIsWrite && range.size() > 32 && !access.atomic;
+  bool traced = false;
+  bool raced = false;
+  const auto announce = [&] {
+    if (!std::exchange(traced, true)) thread.trace_access(access.caller, range, kIsWrite, access.atomic);
+  };
+  WordAccess part = part_in_word(thread, access, round_down(range.begin, 8));
+  part.writes = kIsWrite;
+  for (; part.word < range.end; part.word += 8, part.bytes = 0xff) {
+    if (range.end - part.word < 8) part.bytes &= byte_mask(0, range.end - part.word);
+    const HotWord hot = load_hot(part.word);
+    if (part.is_in(hot)) continue;
+    if (is_long_write) {
+      announce();
+      if (try_overwrite(hot, part, thread.clock)) continue;
+    }
+    const Progress progress = record_quickly(hot, part, thread.clock, announce);
+    if (progress == Progress::kRecorded) continue;
+    announce();
+    const std::optional<Conflict> conflict = record_with_cells(progress, WordAccess(part), thread.clock);
+    if (conflict && !std::exchange(raced, true)) report_race(thread, access, part.word, *conflict);
+  }
+}
+
 }  // namespace
 
-std::optional<Conflict> record_under_lock(Thread& thread, const WordAccess& part) {
+std::optional<Conflict> record_with_cells(Progress progress, const WordAccess& part, const VectorClock& clock) {
+  const bool stays_aside = !part.writes && progress != Progress::kWantsHotWord;
+  if (const HotWord hot = load_hot(part.word); stays_aside && hot.has_lane(part.lane)) {
+    if (try_renew_read(hot, part, clock)) return std::nullopt;
+  }
   std::optional<LockedWord> word = LockedWord::lock(part.word);
   if (!word) return std::nullopt;
   std::optional<Conflict> conflict;
-  if ((word->hot().unaddressable() & part.bytes) == 0) {
-    const bool overwrites = part.writes && (part.owner & HotWord::kAtomicBit) == 0;
-    if (overwrites && word->has_cell()) end_sync_objects(word->cell(), part.bytes);
-    conflict = word->record(part, thread.clock);
+  if ((word->hot().unaddressable() & part.bytes) == 0 &&
+      !(stays_aside && !part.atomic() && word->has_seen_all_writes(clock) && word->try_take_lane(part, clock))) {
+    if (part.writes && !part.atomic() && word->has_cell()) end_sync_objects(word->cell(), part.bytes);
+    conflict = word->record(part, clock);
   }
   word->unlock();
   return conflict;
 }
 
 void check_race(Thread& thread, const Access& access) {
-  const bool is_range = access.range.size() > 32;
-  bool traced = false;
-  bool raced = false;
-  for (uptr word = round_down(access.range.begin, 8); word < access.range.end; word += 8) {
-    const WordAccess part = part_in_word(thread, access, word);
-    HotWord hot = load_hot(word);
-    if (part.is_in(hot)) continue;
-    const u64 successor = access.atomic ? 0 : simple_successor(hot, part);
-    if (successor == 0 && !part.writes && is_in_cold_cells(hot, part)) continue;
-    // Before the record, so that whoever finds the record finds the event.
-    if (!std::exchange(traced, true)) thread.trace_access(access.caller, access.range, access.writes(), access.atomic);
-    if (successor != 0 && install(hot, successor, part, is_range)) continue;
-    if (!part.writes && try_renew_read(hot, part, thread.clock)) continue;
-    const std::optional<Conflict> conflict = record_under_lock(thread, part);
-    if (conflict && !std::exchange(raced, true)) report_race(thread, access, word, *conflict);
-  }
+  access.writes() ? check_words<true>(thread, access) : check_words<false>(thread, access);
 }
 
 void check_race_with_free(Thread& thread, const Access& access) {
   for (uptr word = access.range.begin; word < access.range.end; word += 8) {
     const HotWord hot = load_hot(word);
-    if ((hot.bits ^ thread.owner) >> HotWord::kSlotShift == 0 &&
-        (hot.bits & (HotWord::kColdBits | HotWord::kLockedBit)) == 0)
+    constexpr u64 kMoreToSee = HotWord::kColdBits | HotWord::kLockedBit | HotWord::kLaneBits;
+    if (((hot.bits ^ thread.owner) >> HotWord::kSlotShift == 0 && (hot.bits & kMoreToSee) == 0) || !hot.has_history())
       continue;
-    if (!hot.locked() && (!hot.has_history() || (hot.cold() <= Cold::kAllOrdered && thread.clock.has_seen(hot))))
+    if (!hot.locked() && hot.cold() <= Cold::kAllOrdered && thread.clock.has_seen(hot) &&
+        supersedes_lanes(hot, {word, 0xff, true}, thread.clock)) {
       continue;
+    }
     std::optional<LockedWord> locked = LockedWord::lock(word);
     if (!locked) continue;
     const std::optional<Conflict> conflict = locked->check(part_in_word(thread, access, word), thread.clock);

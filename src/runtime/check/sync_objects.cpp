@@ -19,7 +19,7 @@ u32 end_object(u32 index) {
 
 void start_sync_objects() {
   sync_objects.table().map(1 << 30, "the clocks of locks and atomics");
-  start_cold_cells([](u32 index) {
+  start_side_tables([](u32 index) {
     while (index != 0) index = end_object(index);
   });
 }

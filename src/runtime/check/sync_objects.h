@@ -103,33 +103,28 @@ OMNISAN_INLINE bool try_renew_atomic(LockedWord& word, const WordAccess& access,
     cell = cell->more != 0 ? &extra_cells[cell->more] : nullptr;
   }
 
-  u64 successor = renewed | (hot.bits & HotWord::kColdBits);
+  u64 successor = renewed | (hot.bits & (HotWord::kColdBits | HotWord::kLaneBits));
   if (replaces_hot) {
     if (u32* hot_site = site_of(access.word); *hot_site != access.site) *hot_site = access.site;
   } else if (place != nullptr) {
     __atomic_store_n(place, renewed, __ATOMIC_RELAXED);
     *site = access.site;
     const Cold cold = std::max(hot.cold(), access.writes ? Cold::kUnordered : Cold::kWritesOrdered);
-    successor = (hot.bits & ~HotWord::kColdBits) | u64{static_cast<u8>(cold)} << HotWord::kColdShift;
+    successor = hot.with_cold(cold).bits;
   } else {
     return false;
   }
-  // The end of a block or a scope does not wait for the lock.
-  if (successor != hot.bits && load_hot(access.word).bits == (hot.bits | HotWord::kLockedBit)) {
-    store_hot(access.word, successor | HotWord::kLockedBit);
-    word = LockedWord(access.word, {successor});
-  }
+  word.set_hot({successor});
   return true;
 }
 
 // Records an atomic access in its locked word, which also keeps the word's sync objects alive.
 OMNISAN_INLINE std::optional<Conflict> record_atomic(Thread& thread, LockedWord& word, const Access& access) {
   WordAccess part = part_in_word(thread, access, round_down(access.range.begin, 8));
-  if (!access.wants(kChecksRace)) {
-    // A record of no bytes conflicts with nothing, and makes the cell count.
-    part.bytes = 0;
-    return word.has_cell() ? std::nullopt : word.record(part, thread.clock);
-  }
+  // A record of no bytes conflicts with nothing, and makes the cell count.
+  if (!access.wants(kChecksRace)) part.bytes = 0;
+  if (part.writes) word.empty_lanes(part, thread.clock);
+  if (part.bytes == 0) return word.has_cell() ? std::nullopt : word.record(part, thread.clock);
   if (part.is_in(word.hot()) && word.has_cell()) return std::nullopt;
   if (tracking_races()) thread.trace_access(access.caller, access.range, access.writes(), true);
   return try_renew_atomic(word, part, thread.clock) ? std::nullopt : word.record(part, thread.clock);
@@ -151,6 +146,8 @@ OMNISAN_INLINE bool with_sync_object(Thread& thread, const Access& access, Updat
     return false;
   }
   SyncObject& object = sync_object(*word, address);
+  // An atomic load in a lane takes the clock to be as it last found it.
+  word->empty_lanes({word_address}, thread.clock);
   std::optional<Conflict> conflict;
   if (kTrail == Trail::kRecord || !word->has_cell()) {
     conflict = record_atomic(thread, *word, access);

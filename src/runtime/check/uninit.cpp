@@ -27,11 +27,6 @@ class ChainCache {
 
 constinit PerThread<ChainCache> chain_caches;
 
-// Foreign frames use the machine stack next, and would leave any poison there stale.
-bool can_hold_poison(const Thread& thread, uptr address) {
-  return options.detect_uninitialized && !thread.machine_stack.contains(address);
-}
-
 void add_origin_chain(Finding& finding, Origin origin) {
   if (!origin_depot.knows(origin)) origin = {};
   for (; origin.kind() == Origin::Kind::kStore; origin = origin_depot.store(origin).previous) {
@@ -70,7 +65,8 @@ void report_use(Thread& thread, const Access& access, uptr address, Origin origi
 }  // namespace
 
 Origin chain_origin(Thread& thread, Caller caller, Origin origin) {
-  return chain_caches[thread].chain({origin.id & Origin::kUsedBits}, thread.stack_id(caller));
+  origin.id &= Origin::kUsedBits;
+  return is_full_chain(origin) ? origin : chain_caches[thread].chain(origin, thread.stack_id(caller));
 }
 
 void note_poisoned_store(Thread& thread, Caller caller, Range range, Origin origin) {
@@ -94,16 +90,28 @@ void copy_with_shadow(Thread& thread, const Caller* caller, uptr to, uptr from, 
   const StackId stack = caller != nullptr ? thread.stack_id(*caller) : 0;
   Origin source{~u32{0}};
   Origin chained;
-  for (usize step = 0; step < granules; ++step) {
-    const uptr granule = lowest + 4 * (to > from ? granules - 1 - step : step);
+  const auto chained_from = [&](Origin origin) {
+    if (origin != source) chained = caller != nullptr ? chain_caches[thread].chain(origin, stack) : origin;
+    source = origin;
+    return chained;
+  };
+  const bool keeps_alignment = (to - from) % 8 == 0;
+  const uptr stride = to > from ? -4 : 4;
+  uptr granule = to > from ? lowest + 4 * (granules - 1) : lowest;
+  for (usize left = granules; left != 0; --left, granule += stride) {
+    if (load_unaligned<u32>(shadow_of(granule)) == 0) continue;
+    if (keeps_alignment && granule >= to && granule + 4 <= target.end) {
+      // Healed bytes have their expected values, so they need a witness here if they had one there.
+      const u32 origin = *origin_of(granule - to + from);
+      *origin_of(granule) = chained_from({origin & Origin::kUsedBits}).id | (origin & kHasWitness);
+      if ((origin & kHasWitness) != 0) store_unaligned(witness_of(granule), *pointer_to<u32>(granule));
+      continue;
+    }
     const usize skipped = granule < to ? to - granule : 0;
     const u32 poison = load_unaligned<u32>(shadow_of(granule)) >> 8 * skipped;
     if (poison == 0) continue;
     const uptr poisoned_byte = granule + skipped + std::countr_zero(poison) / 8;
-    const Origin origin{*origin_of(poisoned_byte - to + from) & Origin::kUsedBits};
-    if (origin != source) chained = caller != nullptr ? chain_caches[thread].chain(origin, stack) : origin;
-    source = origin;
-    witness_granule(granule, target, chained);
+    witness_granule(granule, target, chained_from({*origin_of(poisoned_byte - to + from) & Origin::kUsedBits}));
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include "check/access.h"
 #include "check/healing.h"
+#include "depot/depots.h"
 
 namespace omnisan {
 
@@ -18,6 +19,16 @@ inline constinit thread_local ExpectedUse expected_use;
 OMNISAN_INLINE Origin heal_and_find_origin(Range range) {
   heal(range);
   return {*origin_of(first_poisoned(range)) & Origin::kUsedBits};
+}
+
+// Foreign frames use the machine stack next, and would leave any poison there stale.
+OMNISAN_INLINE bool can_hold_poison(const Thread& thread, uptr address) {
+  return options.detect_uninitialized && !thread.machine_stack.contains(address);
+}
+
+// Whether a store would add nothing to the chain. `origin` may be any number.
+OMNISAN_INLINE bool is_full_chain(Origin origin) {
+  return origin.kind() == Origin::Kind::kStore && origin_depot.is_full(origin);
 }
 
 // `origin` with a store at `caller` added to its chain.

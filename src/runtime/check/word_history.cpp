@@ -23,6 +23,12 @@ OMNISAN_INLINE HotWord without_superseded(HotWord earlier, HotWord later) {
   return {earlier.bits | HotWord::byte_bits(gone, true)};
 }
 
+void add_cell_after(ColdCell& last, u64 record, u32 site) {
+  const u32 added = extra_cells.take();
+  extra_cells[added] = {.records = {record}, .sites = {site}};
+  __atomic_store_n(&last.more, added, __ATOMIC_RELEASE);
+}
+
 // Carries one access over the older records of a word.
 class Update {
  public:
@@ -65,9 +71,10 @@ class Update {
 }  // namespace
 
 std::optional<Conflict> LockedWord::record(const WordAccess& access, const VectorClock& clock) {
+  if (access.writes) empty_lanes(access, clock);
   Update update(hot_, access, clock);
   if (has_cell()) __builtin_prefetch(&cell(), 1);
-  const HotWord previous = as_written_so_far({hot_.bits & ~HotWord::kColdBits}, word_);
+  const HotWord previous = as_written_so_far({hot_.bits & ~(HotWord::kColdBits | HotWord::kLaneBits)}, word_);
   const u32 previous_site = previous.born() ? 0 : *site_of(word_);
   u64 displaced = hot_.has_history() && previous.touched() != 0 ? update.pass(previous, previous_site) : 0;
 
@@ -95,9 +102,7 @@ std::optional<Conflict> LockedWord::record(const WordAccess& access, const Vecto
       }
       if (at->more == 0) {
         if (displaced == 0) break;
-        const u32 added = extra_cells.take();
-        extra_cells[added] = {.records = {displaced}, .sites = {previous_site}};
-        __atomic_store_n(&at->more, added, __ATOMIC_RELEASE);
+        add_cell_after(*at, displaced, previous_site);
         break;
       }
       before = std::exchange(at, &extra_cells[at->more]);
@@ -105,7 +110,7 @@ std::optional<Conflict> LockedWord::record(const WordAccess& access, const Vecto
     if (cell_->sync_object != 0) update.cold = std::max(update.cold, Cold::kAllOrdered);
   }
   *site_of(word_) = update.site;
-  hot_.bits = update.newest.bits | u64{static_cast<u8>(update.cold)} << HotWord::kColdShift;
+  hot_ = HotWord{update.newest.bits | (hot_.bits & HotWord::kLaneBits)}.with_cold(update.cold);
   return update.conflict;
 }
 
@@ -121,7 +126,68 @@ std::optional<Conflict> LockedWord::check(const WordAccess& access, const Vector
     }
     at = at->more != 0 ? &extra_cells[at->more] : nullptr;
   }
+  if (!access.writes) return conflict;
+  for_each_lane_entry(word_, hot_, [&](LaneEntry entry) {
+    for (const HotWord read : {entry.newer(), entry.earlier()}) {
+      if (!conflict) conflict = against(read, entry.site);
+    }
+  });
   return conflict;
+}
+
+bool LockedWord::has_seen_all_writes(const VectorClock& clock) {
+  if (!hot_.has_history()) return false;
+  if (plainly_follows_writes(hot_, clock)) return true;
+  // Every write contests a plain read of the whole word.
+  return !check({word_, 0xff, false, 0}, clock);
+}
+
+bool LockedWord::try_take_lane(const WordAccess& read, const VectorClock& clock, u64 entry_flags) {
+  LaneEntry& place = lanes.at(word_, read.lane);
+  if (hot_.has_lane(read.lane)) {
+    // Plain and atomic reads of one word would push each other out.
+    const HotWord present{load_entry(place).owner()};
+    if (!clock.has_seen(present) || present.atomic() != read.atomic()) return false;
+    empty_lane(read.lane, read, clock);
+  }
+  LaneEntry entry = first_entry(read);
+  entry.bits |= entry_flags;
+  store_entry(place, entry);
+  hot_.bits |= HotWord::lane_bit(read.lane);
+  return true;
+}
+
+void LockedWord::empty_lane(Lane lane, const WordAccess& access, const VectorClock& clock) {
+  const LaneEntry entry = load_entry(lanes.existing(word_, lane));
+  const HotWord later{(access.owner | HotWord::kUntouched) & ~access.byte_bits()};
+  for (HotWord read : {entry.earlier(), entry.newer()}) {
+    if (clock.has_seen(read)) read = without_superseded(read, later);
+    if (read.touched() != 0) keep_read(read, entry.site);
+  }
+  hot_.bits &= ~HotWord::lane_bit(lane);
+}
+
+// It takes the place of its thread's earlier reads of the same bytes, so the cells do not grow with time.
+void LockedWord::keep_read(HotWord read, u32 site) {
+  ColdCell* last = &cell();
+  hot_ = hot_.with_cold(std::max(hot_.cold(), Cold::kWritesOrdered));
+  u64 waiting = read.bits;
+  for (ColdCell* at = last; at != nullptr; at = at->more != 0 ? &extra_cells[at->more] : nullptr) {
+    last = at;
+    for (int index = 0; index < ColdCell::kRecords; ++index) {
+      HotWord record{at->records[index]};
+      if (record.bits != 0 && record.slot() == read.slot() && record.epoch() <= read.epoch()) {
+        record = without_superseded(record, read);
+        if (record.touched() == 0) record.bits = 0;
+      }
+      if (record.bits == 0 && waiting != 0) {
+        record.bits = std::exchange(waiting, 0);
+        at->sites[index] = site;
+      }
+      __atomic_store_n(&at->records[index], record.bits, __ATOMIC_RELAXED);
+    }
+  }
+  if (waiting != 0) add_cell_after(*last, waiting, site);
 }
 
 std::optional<LockedWord> LockedWord::wait_and_lock(uptr word) {

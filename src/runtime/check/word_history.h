@@ -1,14 +1,18 @@
 // Where a race is decided: the history of one 8-byte word, and what an access does to it.
 //
-// The history is a set of records, each "this owner read or wrote these bytes". The newest is the hot word; the
-// rest lie in the word's cold cells. A record goes only when a later access supersedes it, that is when the later
-// one happens after it and conflicts with everything that it conflicts with. So no race is forgotten.
+// The history is a set of records, each "this owner read or wrote these bytes". One is the hot word; the rest lie in
+// the word's lanes and cold cells. A record goes only when a later access supersedes it, that is when the later one
+// happens after it and conflicts with everything that it conflicts with. So no race is forgotten.
+//
+// A thread takes its lane of a word only when it comes after every write in the history, and each write empties the
+// lanes. So while it has the lane, its reads need no check, and change nothing that another thread looks at.
 #pragma once
 
 #include <optional>
 
 #include "check/birth.h"
 #include "shadow/cold_cells.h"
+#include "shadow/lanes.h"
 #include "thread/vector_clock.h"
 
 namespace omnisan {
@@ -16,6 +20,7 @@ namespace omnisan {
 struct WordAccess {
   // The bits that this access clears in a record.
   u64 byte_bits() const { return HotWord::byte_bits(bytes, writes); }
+  bool atomic() const { return (owner & HotWord::kAtomicBit) != 0; }
   bool is_in(HotWord record) const { return ((record.bits ^ owner) & HotWord::must_match(bytes, writes)) == 0; }
 
   uptr word;
@@ -23,6 +28,7 @@ struct WordAccess {
   bool writes;
   u64 owner;  // with the atomic bit if the access is atomic
   u32 site;
+  Lane lane;
 };
 
 // An earlier access that does not happen before the present one.
@@ -36,17 +42,80 @@ struct Conflict {
 // The byte states with which a record starts in a word whose hot word is `hot`.
 OMNISAN_INLINE u64 untouched_bytes(HotWord hot) { return HotWord::kUntouched ^ hot.unaddressable(); }
 
-// The hot word after a plain access to addressable bytes, where that takes no look at a clock or a cold cell: the
-// word has no history, or its newest record is this thread's own and can be extended or replaced. Otherwise zero.
-OMNISAN_INLINE u64 simple_successor(HotWord hot, const WordAccess& access) {
+// Whether a plain write supersedes all that the word's lanes hold.
+OMNISAN_INLINE bool supersedes_lanes(HotWord hot, const WordAccess& write, const VectorClock& clock) {
+  bool all = true;
+  for_each_lane_entry(write.word, hot, [&](LaneEntry entry) {
+    all &= ((entry.bytes() | entry.earlier_bytes()) & ~write.bytes) == 0 && clock.has_seen({entry.bits});
+  });
+  return all;
+}
+
+// The hot word after a plain access to addressable bytes, where that takes no look at a cold cell: the word has no
+// history, or the access can extend or replace the hot word. Otherwise zero. A read leaves the hot word alone if other
+// threads read it too, so that it stays in their caches.
+OMNISAN_INLINE u64 simple_successor(HotWord hot, const WordAccess& access, const VectorClock& clock) {
   const u64 started = (access.owner | untouched_bytes(hot)) & ~access.byte_bits();
   if ((hot.bits & ~HotWord::kBornBit) >> HotWord::kColdShift == 0) return started;
   const u64 difference = hot.bits ^ access.owner;
-  if (difference >> HotWord::kSlotShift != 0 || (hot.bits & (HotWord::kLockedBit | HotWord::kAtomicBit)) != 0) return 0;
+  const bool is_own = difference >> HotWord::kSlotShift == 0;
+  const bool is_present = difference >> HotWord::kEpochShift == 0;
+  if (!access.writes && !is_present) {
+    const u64 other_lanes = hot.bits & HotWord::kLaneBits & ~HotWord::lane_bit(access.lane);
+    if (!is_own || hot.written() != 0 || other_lanes != 0) return 0;
+  }
+  if ((hot.bits & (HotWord::kLockedBit | HotWord::kAtomicBit)) != 0) return 0;
   if (hot.cold() > (access.writes ? Cold::kAllOrdered : Cold::kWritesOrdered)) return 0;
-  if (difference >> HotWord::kEpochShift == 0) return hot.bits & ~access.byte_bits();
-  const bool supersedes = (started & ~as_written_so_far(hot, access.word).bits & HotWord::kUntouched) == 0;
-  return supersedes ? started | (hot.bits & HotWord::kColdBits) : 0;
+  if (access.writes) {
+    if ((!is_own && !clock.has_seen(hot)) || !supersedes_lanes(hot, access, clock)) return 0;
+    hot.bits &= ~HotWord::kLaneBits;
+  }
+  if (is_present) return hot.bits & ~access.byte_bits();
+  const HotWord earlier = access.writes && access.bytes != 0xff ? as_written_so_far(hot, access.word) : hot;
+  const bool supersedes = (started & ~earlier.bits & HotWord::kUntouched) == 0;
+  return supersedes ? started | (hot.bits & (HotWord::kColdBits | HotWord::kLaneBits)) : 0;
+}
+
+// Whether the hot word alone shows that the clock has seen every write in the history.
+OMNISAN_INLINE bool plainly_follows_writes(HotWord hot, const VectorClock& clock) {
+  return (hot.cold() <= Cold::kWritesOrdered && clock.has_seen(hot)) ||
+         (hot.cold() == Cold::kStale && hot.written() == 0);
+}
+
+OMNISAN_INLINE LaneEntry first_entry(const WordAccess& read) { return {read.owner | read.byte_bits(), read.site, 0}; }
+
+// How far an access has come.
+enum class Progress : u8 {
+  kRecorded,
+  kNeedsCells,
+  kWantsHotWord,  // a read that is repeated often within an epoch, and would pass inline from then on
+};
+
+// Records a read in `entry`, which lies at `place`, if that is the thread's own and has room. `announce` is called
+// before anything new is recorded.
+template <typename Announce>
+OMNISAN_INLINE Progress renew_entry(LaneEntry& place, LaneEntry entry, const WordAccess& read, Announce announce) {
+  constexpr u64 kMostRepeats = 8 * LaneEntry::kOneRepeat;
+  const u64 difference = entry.owner() ^ read.owner;
+  if (difference == 0 && (read.bytes & ~entry.bytes()) == 0) {
+    const u64 repeats = entry.bits & LaneEntry::kRepeatBits;
+    if (read.atomic() || repeats > kMostRepeats) return Progress::kRecorded;
+    entry.bits += LaneEntry::kOneRepeat;
+    store_entry(place, entry);
+    return repeats == kMostRepeats ? Progress::kWantsHotWord : Progress::kRecorded;
+  }
+  if (difference == 0) {
+    entry.bits = (entry.bits | read.byte_bits()) & ~u64{read.bytes};
+  } else {
+    const ByteMask left = entry.bytes() & ~read.bytes;
+    const ByteMask left_earlier = entry.earlier_bytes() & ~read.bytes;
+    if ((difference & ~HotWord::kEpochBits) != 0 || (left != 0 && left_earlier != 0)) return Progress::kNeedsCells;
+    entry = {first_entry(read).bits | (entry.bits & LaneEntry::kAcquiredBit) | left | left_earlier, read.site,
+             left != 0 ? entry.epoch() : entry.earlier_epoch};
+  }
+  announce();
+  store_entry(place, entry);
+  return Progress::kRecorded;
 }
 
 // A record has one site: that of its first write or, without one, of its first read.
@@ -58,7 +127,7 @@ OMNISAN_INLINE bool takes_site(HotWord hot, const WordAccess& access) {
 // threads read stays in all their caches.
 OMNISAN_INLINE bool is_in_cold_cells(HotWord hot, const WordAccess& access) {
   if (!hot.has_history() || hot.cold() == Cold::kStale) return false;
-  const ColdCell* cell = &cold_cell_of(access.word);
+  const ColdCell* cell = &cold_cells.existing(access.word);
   // Cells that are being reused could form a ring.
   for (u32 steps = 0; steps < HotWord::kSlotCount; ++steps) {
     for (const u64& record : cell->records) {
@@ -76,7 +145,7 @@ OMNISAN_INLINE bool is_in_cold_cells(HotWord hot, const WordAccess& access) {
 OMNISAN_INLINE bool try_renew_read(HotWord hot, const WordAccess& access, const VectorClock& clock) {
   // The owner of the hot word must already know that the cells hold reads that it has not seen.
   if (!hot.has_history() || hot.locked() || hot.cold() < Cold::kWritesOrdered) return false;
-  ColdCell& cell = cold_cell_of(access.word);
+  ColdCell& cell = cold_cells.existing(access.word);
   const HotWord records[] = {{__atomic_load_n(&cell.records[0], __ATOMIC_RELAXED)},
                              {__atomic_load_n(&cell.records[1], __ATOMIC_RELAXED)}};
   const auto may_race = [&](HotWord record) {
@@ -84,11 +153,10 @@ OMNISAN_INLINE bool try_renew_read(HotWord hot, const WordAccess& access, const 
   };
   if (cell.more != 0 || may_race(hot) || may_race(records[0]) || may_race(records[1])) return false;
 
-  constexpr u64 kEpochBits = u64{HotWord::kLastEpoch} << HotWord::kEpochShift;
   const u64 renewed = (access.owner | untouched_bytes(hot)) & ~access.byte_bits();
-  const int index = ((records[0].bits ^ renewed) & ~kEpochBits) == 0 ? 0 : 1;
+  const int index = ((records[0].bits ^ renewed) & ~HotWord::kEpochBits) == 0 ? 0 : 1;
   u64 expected = records[index].bits;
-  if (((expected ^ renewed) & ~kEpochBits) != 0 ||
+  if (((expected ^ renewed) & ~HotWord::kEpochBits) != 0 ||
       !__atomic_compare_exchange_n(&cell.records[index], &expected, renewed, false, __ATOMIC_SEQ_CST,
                                    __ATOMIC_RELAXED)) {
     return false;
@@ -118,13 +186,26 @@ class LockedWord {
   // The word's cold cell, emptied if it was stale. The word must get a record before it is unlocked.
   OMNISAN_INLINE ColdCell& cell() {
     if (cell_ != nullptr) return *cell_;
-    cell_ = &cold_cell_of(word_);
+    cell_ = &cold_cells.at(word_);
     if (!has_cell()) empty_cell(*cell_);
     return *cell_;
   }
   bool has_cell() const { return hot_.has_history() && hot_.cold() != Cold::kStale; }
 
-  // Checks the access against the history, and makes it the newest record.
+  // Takes effect when the word is unlocked.
+  void set_hot(HotWord hot) { hot_ = hot; }
+
+  bool has_seen_all_writes(const VectorClock& clock);
+
+  // Records a read that comes after all writes in its lane. False if another thread may still be using that.
+  bool try_take_lane(const WordAccess& read, const VectorClock& clock, u64 entry_flags = 0);
+
+  // Moves the reads in the lanes to the cells, except what `access` supersedes.
+  OMNISAN_INLINE void empty_lanes(const WordAccess& access, const VectorClock& clock) {
+    while (hot_.lanes() != 0) empty_lane(std::countr_zero(hot_.lanes()), access, clock);
+  }
+
+  // Checks the access against the history, and makes it the hot word.
   std::optional<Conflict> record(const WordAccess& access, const VectorClock& clock);
 
   // Only checks.
@@ -137,11 +218,44 @@ class LockedWord {
 
  private:
   static std::optional<LockedWord> wait_and_lock(uptr word);
+  void empty_lane(Lane lane, const WordAccess& access, const VectorClock& clock);
+  void keep_read(HotWord read, u32 site);
 
   uptr word_;
   u64 locked_;
   HotWord hot_;
   ColdCell* cell_ = nullptr;
 };
+
+// The steps that settle most accesses, none of which writes to a cold cell. The access's bytes are addressable, and it
+// is not in `hot`. `announce` is called before anything new is recorded, so that whoever finds the record finds the
+// event in the trace.
+template <typename Announce>
+OMNISAN_INLINE Progress record_quickly(HotWord hot, const WordAccess& access, const VectorClock& clock,
+                                       Announce announce) {
+  if (const u64 successor = access.atomic() ? 0 : simple_successor(hot, access, clock)) {
+    announce();
+    const bool new_site = takes_site(hot, access);
+    if (!replace_hot(access.word, hot, successor)) return Progress::kNeedsCells;
+    if (new_site) *site_of(access.word) = access.site;
+    return Progress::kRecorded;
+  }
+  if (access.writes) return Progress::kNeedsCells;
+  if (hot.has_lane(access.lane)) {
+    LaneEntry& place = lanes.existing(access.word, access.lane);
+    const Progress progress = renew_entry(place, load_entry(place), access, announce);
+    if (progress != Progress::kNeedsCells) return progress;
+  } else if (!access.atomic() && !hot.locked() && plainly_follows_writes(hot, clock)) {
+    announce();
+    LaneEntry& place = lanes.at(access.word, access.lane);
+    if (!replace_hot(access.word, hot, hot.bits | HotWord::kLockedBit)) return Progress::kNeedsCells;
+    LockedWord word(access.word, hot);
+    store_entry(place, first_entry(access));
+    word.set_hot({hot.bits | HotWord::lane_bit(access.lane)});
+    word.unlock();
+    return Progress::kRecorded;
+  }
+  return is_in_cold_cells(hot, access) ? Progress::kRecorded : Progress::kNeedsCells;
+}
 
 }  // namespace omnisan

@@ -11,28 +11,39 @@ OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE u32 check_fully(uptr address, usize siz
   if (!is_program_memory(access.range)) return 0;
   const InRuntime inside;
   const bool addressable = !inside.nested && check_access(inside.thread, access);
-  if (access.writes() || !access.wants(kChecksValue) || first_poisoned(access.range) == access.range.end) return 0;
+  if (access.writes() || !access.wants(kChecksValue) || !is_poisoned(access.range)) return 0;
   if (addressable) return heal_and_find_origin(access.range).id;
   clear_shadow(access.range);
   return 0;
 }
 
-OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE u32 heal_loaded(uptr address, usize size) {
+OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE u32 heal_slowly(uptr address, usize size) {
   return heal_and_find_origin({address, address + size}).id;
 }
 
-OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE void trace_slowly(Thread& thread, uptr address, usize size, bool writes,
-                                                           uptr pc) {
-  thread.trace_access(Caller::compiled(pc), {address, address + size}, writes, false);
+// For a load that has found poison.
+template <usize kSize>
+OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE u32 heal_loaded(uptr address) {
+  if (address % 8 + kSize > 8 || !is_plainly_unchanged(round_down(address, 8))) return heal_slowly(address, kSize);
+  // The top bit stops the count if another thread has just written the bytes.
+  const uptr first = address + std::countr_zero(load_unaligned<u64>(shadow_of(address)) | u64{1} << 63) / 8;
+  return *origin_of(first) & Origin::kUsedBits;
 }
 
-OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE void record_slowly(Thread& thread, uptr address, usize size, bool writes,
+OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE void note_store_slowly(uptr address, usize size, u32 origin, uptr pc) {
+  const InRuntime inside;
+  if (inside.nested) return clear_shadow({address, address + size});
+  note_poisoned_store(inside.thread, Caller::compiled(pc), {address, address + size}, {origin});
+}
+
+OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE void record_slowly(Progress progress, uptr address, usize size, bool writes,
                                                             uptr pc) {
+  Thread& thread = *known_thread();
   const Access access{Caller::compiled(pc), {address, address + size}, kAllChecks | (writes ? kWrites : 0)};
   const uptr word = round_down(address, 8);
-  const WordAccess part = part_in_word(thread, access, word);
-  if (!writes && try_renew_read(load_hot(word), part, thread.clock)) return;
-  if (const std::optional<Conflict> conflict = record_under_lock(thread, part))
+  thread.trace_small_access(pc, address, size, Trace::touch_of(writes, false));
+  if (const std::optional<Conflict> conflict =
+          record_with_cells(progress, part_in_word(thread, access, word), thread.clock))
     report_race(thread, access, word, *conflict);
 }
 
@@ -40,39 +51,31 @@ OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE void record_slowly(Thread& thread, uptr
 
 template <usize kSize, bool kIsWrite>
 OMNISAN_INLINE u32 finish(uptr address) {
-  return !kIsWrite && is_poisoned({address, address + kSize}) ? heal_loaded(address, kSize) : 0;
+  return !kIsWrite && is_poisoned({address, address + kSize}) ? heal_loaded<kSize>(address) : 0;
 }
 
-// Records an access within one word, unless that needs the word's lock.
+// Records an access within one word. False if it needs the full check.
 template <usize kSize, bool kIsWrite>
 OMNISAN_INLINE bool record_simply(uptr address, uptr pc) {
-  const WordAccess access{round_down(address, 8), byte_mask(address % 8, kSize), kIsWrite,
-                          __omnisan_thread.current_word, static_cast<u32>(pc)};
-  HotWord hot = load_hot(address);
-  if (access.owner == 0 || (hot.unaddressable() & access.bytes) != 0) return false;
-  __builtin_prefetch(site_of(address), 1);
-  const u64 successor = simple_successor(hot, access);
-  if (successor == 0 && !kIsWrite && is_in_cold_cells(hot, access)) return true;
-
   Thread* thread = known_thread();
   if (thread == nullptr || is_busy(*thread) || !try_enter(*thread)) [[unlikely]]
     return false;
-  // A signal handler may have moved the epoch on since the current word was read.
-  bool recorded = false;
-  if (thread->owner == access.owner) [[likely]] {
-    if (!thread->has_traced(top_slot() - 1) || !thread->trace.try_add_access(pc, address, kSize, kIsWrite)) {
-      trace_slowly(*thread, address, kSize, kIsWrite, pc);
-    }
-    const bool new_site = takes_site(hot, access);
-    if (successor != 0 && replace_hot(address, hot, successor)) {
-      if (new_site) *site_of(address) = access.site;
-    } else {
-      record_slowly(*thread, address, kSize, kIsWrite, pc);
-    }
-    recorded = true;
+  const WordAccess access{round_down(address, 8),
+                          byte_mask(address % 8, kSize),
+                          kIsWrite,
+                          __omnisan_thread.current_word & HotWord::kOwnerBits,
+                          static_cast<u32>(pc),
+                          thread->lane};
+  const HotWord hot = load_hot(address);
+  const bool is_usual = access.owner != 0 && (hot.unaddressable() & access.bytes) == 0;
+  if (is_usual) [[likely]] {
+    const Progress progress = record_quickly(hot, access, thread->clock, [&]() OMNISAN_INLINE_LAMBDA {
+      thread->trace_small_access(pc, address, kSize, Trace::touch_of(kIsWrite, false));
+    });
+    if (progress != Progress::kRecorded) record_slowly(progress, address, kSize, kIsWrite, pc);
   }
   leave(*thread);
-  return recorded;
+  return is_usual;
 }
 
 template <usize kSize, bool kIsWrite>
@@ -114,9 +117,12 @@ OMNISAN_RARE u32 __omnisan_access(uptr address, usize size, u32 access_flags) {
 }
 
 OMNISAN_RARE void __omnisan_stored_uninitialized(uptr address, usize size, u32 origin) {
-  const InRuntime inside;
-  if (inside.nested) return clear_shadow({address, address + size});
-  note_poisoned_store(inside.thread, OMNISAN_COMPILED_CALLER(), {address, address + size}, {origin});
+  const Thread* thread = known_thread();
+  const Origin stored{origin & Origin::kUsedBits};
+  // An unset field that is copied again and again soon has a full chain.
+  if (size == 8 && address % 8 == 0 && is_full_chain(stored) && thread != nullptr && can_hold_poison(*thread, address))
+    return witness_word(address, stored);
+  note_store_slowly(address, size, origin, OMNISAN_RETURN_ADDRESS());
 }
 
 OMNISAN_RARE u32 __omnisan_chain_origin(u32 origin) {

@@ -19,11 +19,9 @@ OMNISAN_INLINE u64 load_sized(uptr address, usize size) {
 
 OMNISAN_NOINLINE u64 load_under_lock(Thread& thread, uptr address, usize size, u32 flags, uptr pc) {
   const Access access{Caller::compiled(pc), {address, address + size}, flags & ~kWrites, true};
-  enter(thread);
   const u64 begun = begin_atomic(thread, access);
   const u64 value = load_sized(address, size);
   end_atomic(thread, access, begun);
-  leave(thread);
   return value;
 }
 
@@ -47,10 +45,15 @@ void __omnisan_end_atomic(uptr address, usize size, u32 flags, u64 begun) {
 }
 
 u64 __omnisan_atomic_load(uptr address, usize size, u32 flags) {
-  const u64 value = load_sized(address, size);  // a fault must come now, while no lock is held
+  u64 value = load_sized(address, size);  // a fault must come now, while no lock is held
   Thread& thread = current_thread();
-  if (is_busy(thread) || is_repeated_load(thread, address, size, flags)) return value;
-  return load_under_lock(thread, address, size, flags, OMNISAN_RETURN_ADDRESS());
+  if (is_busy(thread)) return value;
+  const uptr pc = OMNISAN_RETURN_ADDRESS();
+  enter(thread);
+  if (!try_renew_load(thread, address, size, flags, pc) && !is_repeated_load(thread, address, size, flags))
+    value = load_under_lock(thread, address, size, flags, pc);
+  leave(thread);
+  return value;
 }
 
 void __omnisan_fence(u32 flags) {

@@ -1,7 +1,6 @@
 // The effects of contracts, which compiled code applies around its calls of prebuilt functions.
 #include "check/contracts.h"
 
-#include <pthread.h>
 #include <sys/uio.h>
 
 #include <cerrno>
@@ -12,6 +11,7 @@
 #include "check/sync.h"
 #include "entry/entry_points.h"
 #include "entry/msan_interface.h"
+#include "entry/threads.h"
 #include "shadow/memory_state.h"
 
 namespace omnisan {
@@ -29,6 +29,17 @@ struct Call {
   template <typename Apply>
   OMNISAN_INLINE void apply(Range range, Apply how, u32 more_flags = 0) const {
     if (!is_address(range.begin) || static_cast<i64>(range.size()) <= 0) return;
+    if (!is_plainly_fine(range, ((flags | more_flags) & kWrites) != 0)) apply_fully(range, how, more_flags);
+  }
+
+  // For the same reasons as an inline check passes.
+  static OMNISAN_INLINE bool is_plainly_fine(Range range, bool writes) {
+    return is_program_memory(range) && passes_unseen(range, writes, __omnisan_thread.current_word) &&
+           !is_poisoned(range);
+  }
+
+  template <typename Apply>
+  OMNISAN_INLINE void apply_fully(Range range, Apply how, u32 more_flags = 0) const {
     const Access access = access_to(range, more_flags);
     const InRuntime inside;
     if (!inside.nested) {
@@ -58,23 +69,6 @@ struct ExceptionHeader {
   u64 kind;
   u64 unwinder_state[3];
 };
-
-constinit PerThread<Vector<uptr>> released_at_exit;
-constinit pthread_key_t release_key;
-constinit bool has_release_key = false;
-
-void release_on_thread_exit(void* /*value*/) {
-  in_runtime([](Thread& thread) {
-    for (const uptr address : released_at_exit[thread]) release_at(thread, address);
-    released_at_exit[thread].clear();
-  });
-}
-
-// The destructors of keys run in the order of their creation, so this one's runs before any library's.
-__attribute__((constructor)) void create_release_key() {
-  current_thread();
-  has_release_key = pthread_key_create(&release_key, release_on_thread_exit) == 0;
-}
 
 }  // namespace
 
@@ -137,11 +131,11 @@ void __omnisan_contract_compare(const char* function, u32 flags, uptr left, uptr
   }
   // memcmp may read all the bytes, but its result depends only on those up to the first difference.
   for (const uptr side : {left, right}) {
-    bool is_poisoned = false;
+    bool poisoned = false;
     call.apply({side, side + limit}, [&](Thread& thread, const Access& access) {
-      is_poisoned = check_access(thread, access) && first_poisoned(access.range) != access.range.end;
+      poisoned = check_access(thread, access) && is_poisoned(access.range);
     });
-    if (!is_poisoned) continue;
+    if (!poisoned) continue;
     Call{call.pc, function, flags & kChecksValue}.apply({side, side + compared_size(left, right, limit, kind)},
                                                         apply_access);
   }
@@ -150,8 +144,8 @@ void __omnisan_contract_compare(const char* function, u32 flags, uptr left, uptr
 void __omnisan_contract_disjoint(const char* function, u32 flags, uptr to, usize to_size, uptr from, usize from_size) {
   const Range target{to, to + to_size};
   const Range source{from, from + from_size};
-  if (source.empty() || !target.overlaps(source) || (flags & kChecksAddress) == 0) return;
-  OMNISAN_CALL().apply(target, [&](Thread& thread, const Access& write) {
+  if (!is_address(to) || source.empty() || !target.overlaps(source) || (flags & kChecksAddress) == 0) return;
+  OMNISAN_CALL().apply_fully(target, [&](Thread& thread, const Access& write) {
     // A range that runs into the other's object has been reported as an overflow.
     const auto fits = [](Range range) { return is_program_memory(range) && first_unaddressable(range) == range.end; };
     if (fits(target) && fits(source)) report_overlap(thread, write, source);
@@ -188,9 +182,7 @@ void __omnisan_contract_release(uptr address) {
 }
 
 void __omnisan_contract_release_at_exit(uptr address) {
-  if (!is_address(address) || !has_release_key) return;
-  in_runtime([&](Thread& thread) { released_at_exit[thread].push_back(address); });
-  pthread_setspecific(release_key, &release_key);
+  if (is_address(address)) release_at_thread_exit(address);
 }
 
 }  // namespace omnisan

@@ -5,14 +5,14 @@
 #include "check/uninit.h"
 #include "entry/boundary.h"
 #include "entry/entry_points.h"
+#include "entry/fiber_bounds.h"
 #include "report/log.h"
 #include "report/reporter.h"
 
 namespace omnisan {
 namespace {
 
-constinit thread_local Range msan_fiber_stack;  // empty on the thread's own
-constinit thread_local Range next_msan_fiber_stack;
+constinit thread_local FiberBounds msan_fiber_bounds;
 
 // Calls `action` with the thread and the range, whose shadow is up to date, unless it is none of the program's.
 template <typename Action>
@@ -170,19 +170,10 @@ OMNISAN_EXPORT void __msan_set_death_callback(void (*callback)()) { set_death_ca
 OMNISAN_EXPORT void __msan_scoped_disable_interceptor_checks() { ++library_value_checks_disabled; }
 OMNISAN_EXPORT void __msan_scoped_enable_interceptor_checks() { --library_value_checks_disabled; }
 
-// Variables do not live on the machine stack, so its bounds are kept only to be handed back.
-OMNISAN_EXPORT void __msan_start_switch_fiber(uptr bottom, usize size) {
-  next_msan_fiber_stack = {bottom, bottom + size};
-}
+OMNISAN_EXPORT void __msan_start_switch_fiber(uptr bottom, usize size) { msan_fiber_bounds.start_switch(bottom, size); }
 
 OMNISAN_EXPORT void __msan_finish_switch_fiber(uptr* old_bottom, usize* old_size) {
-  const Range old = msan_fiber_stack.empty() ? current_thread().machine_stack : msan_fiber_stack;
-  msan_fiber_stack = next_msan_fiber_stack;
-  for (const auto& [place, value] : {std::pair{old_bottom, old.begin}, std::pair{old_size, old.size()}}) {
-    if (place == nullptr) continue;
-    *place = value;
-    __msan_unpoison(address_of(place), sizeof value);
-  }
+  msan_fiber_bounds.finish_switch(old_bottom, old_size);
 }
 
 }  // namespace omnisan

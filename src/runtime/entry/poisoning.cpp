@@ -1,13 +1,11 @@
 // The calls by which the program describes its own memory: its pools, its containers and its fibers' stacks.
 #include "check/poison.h"
-#include "entry/in_runtime.h"
-#include "entry/results.h"
+#include "entry/fiber_bounds.h"
 
 namespace omnisan {
 namespace {
 
-constinit thread_local Range fiber_stack;  // empty on the thread's own stack
-constinit thread_local Range next_fiber_stack;
+constinit thread_local FiberBounds asan_fiber_bounds;
 
 // Of the storage, `before` was in use and `after` is now.
 void move_contents(Range before, Range after) {
@@ -83,18 +81,14 @@ OMNISAN_EXPORT int __sanitizer_verify_double_ended_contiguous_container(uptr sto
   return first_wrong_byte({storage_begin, storage_end}, {begin, end}) == 0 ? 1 : 0;
 }
 
-// Frames of local variables belong to no stack, so a switch has nothing to save. Fiber libraries rely on these two
-// to learn the bounds of the stack that they came from.
+// Frames of local variables belong to no stack, so a switch has nothing to save.
 OMNISAN_EXPORT void __sanitizer_start_switch_fiber(void** saved, uptr bottom, usize size) {
   give_result<void*>(saved, nullptr);
-  next_fiber_stack = {bottom, bottom + size};
+  asan_fiber_bounds.start_switch(bottom, size);
 }
 
 OMNISAN_EXPORT void __sanitizer_finish_switch_fiber(void* /*saved*/, uptr* old_bottom, usize* old_size) {
-  const Range old = fiber_stack.empty() ? current_thread().machine_stack : fiber_stack;
-  fiber_stack = next_fiber_stack;
-  give_result(old_bottom, old.begin);
-  give_result(old_size, old.size());
+  asan_fiber_bounds.finish_switch(old_bottom, old_size);
 }
 
 // The machine stack is never poisoned, so a function that does not return leaves nothing to clean.

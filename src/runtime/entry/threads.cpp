@@ -5,6 +5,7 @@
 #include <sys/prctl.h>
 
 #include "check/locals.h"
+#include "check/sync.h"
 #include "entry/c11.h"
 #include "entry/faults.h"
 #include "entry/interpose.h"
@@ -30,8 +31,13 @@ struct Launch {
   std::optional<u64> signal_mask;
 };
 
+constinit PerThread<Vector<uptr>> released_at_exit;
+
+// The destructors of keys run in the order of their creation, so this one runs before any library's.
 void on_thread_exit(void* /*value*/) {
   in_runtime([](Thread& thread) {
+    for (Vector<uptr>* names = released_at_exit.find(thread); names != nullptr && !names->empty();)
+      release_at(thread, names->pop_back());
     abandon_functions(thread, thread.machine_stack);  // pthread_exit runs no exits of C functions
     tracking::stack_ended();
     thread_registry.mark_exiting(thread);
@@ -120,6 +126,10 @@ OMNISAN_INLINE int join_thread(pthread_t handle, void** result, Join real_join) 
 void start_threads() {
   has_exit_key = pthread_key_create(&exit_key, on_thread_exit) == 0;
   watch_thread();
+}
+
+void release_at_thread_exit(uptr address) {
+  in_runtime([&](Thread& thread) { released_at_exit[thread].push_back(address); });
 }
 
 void watch_thread() {

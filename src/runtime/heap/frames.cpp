@@ -8,13 +8,19 @@ static_assert(FrameSizes::kCount * kRegionSize <= kStackFrames.size());
 
 constinit std::atomic<usize> used_bytes[FrameSizes::kCount];
 
+// Addresses that differ only in their high bits evict each other from the L1 cache, so each size starts elsewhere.
+constexpr usize unused_start(unsigned log) {
+  return log > 16 ? 0 : round_up((log - FrameSizes::kSmallestLog) * usize{0x91340}, usize{4} << log);
+}
+
 }  // namespace
 
 bool FramePool::add_frames(unsigned log) {
   if (log >= FrameSizes::kRegionLog) return false;
   const usize frame_size = usize{1} << log;
-  const usize bytes = std::max(frame_size, kKiB);
-  const usize offset = used_bytes[log - FrameSizes::kSmallestLog].fetch_add(bytes, std::memory_order_relaxed);
+  const usize bytes = bytes_added_at_once(log);
+  const usize offset =
+      unused_start(log) + used_bytes[log - FrameSizes::kSmallestLog].fetch_add(bytes, std::memory_order_relaxed);
   if (offset + bytes > kRegionSize) return false;
 
   const uptr begin = FrameSizes::region_of(log) + offset;
@@ -31,8 +37,8 @@ bool FramePool::add_frames(unsigned log) {
 void for_each_live_frame(FunctionRef<void(Range, const FrameHeader&)> visit) {
   for (unsigned index = 0; index < FrameSizes::kCount; ++index) {
     const unsigned log = index + FrameSizes::kSmallestLog;
-    const uptr begin = FrameSizes::region_of(log);
-    const uptr end = begin + std::min(used_bytes[index].load(), kRegionSize);
+    const uptr begin = FrameSizes::region_of(log) + unused_start(log);
+    const uptr end = std::min(begin + used_bytes[index].load(), FrameSizes::region_of(log) + kRegionSize);
     for (uptr frame = begin; frame < end; frame += usize{1} << log) {
       const FrameHeader& header = frame_header(frame, log);
       if (header.state == FrameHeader::State::kLive) visit(frame_around(frame), header);

@@ -77,6 +77,11 @@ class FramePool {
     if (rested != 0) frame_header(rested, log).next = std::exchange(list.free, rested);
   }
 
+  // Enough that neither small frames nor their headers lie beside another thread's.
+  static constexpr usize bytes_added_at_once(unsigned log) {
+    return log <= 12 ? std::max(usize{8} << log, kPageSize) : usize{1} << log;
+  }
+
   // False if the region is full.
   bool add_frames(unsigned log);
 

@@ -1,5 +1,7 @@
 #include "heap/heap.h"
 
+#include "heap/sweeper.h"
+
 namespace omnisan {
 namespace {
 
@@ -52,6 +54,7 @@ void ThreadHeap::hand_in_batch() {
     }
     destroy(expired);
   }
+  sweep_if_crowded(*known_thread());
 }
 
 usize quarantined_bytes() { return shared_quarantine.bytes(); }

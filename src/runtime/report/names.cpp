@@ -5,7 +5,6 @@
 namespace omnisan {
 namespace {
 
-constexpr usize kNowhere = std::string_view::npos;
 constexpr usize kLongestArguments = 40;
 constexpr unsigned kDeepestNesting = 3;
 

@@ -8,8 +8,6 @@
 namespace omnisan {
 namespace {
 
-constexpr usize kNotFound = std::string_view::npos;
-
 template <typename... Kinds>
 constexpr u64 set_of(Kinds... kinds) {
   return ((u64{1} << static_cast<unsigned>(kinds)) | ...);
@@ -82,7 +80,7 @@ constexpr Type kTypes[] = {{"any", kEveryKind},
 // Also removes what editors and web pages leave behind: byte order marks, no-break and zero-width spaces.
 std::string_view trim_all(std::string_view text) {
   constexpr std::string_view kInvisible[] = {"\xef\xbb\xbf", "\xc2\xa0", "\xe2\x80\x8b", "\x1a"};
-  for (usize size = kNotFound; size != text.size();) {
+  for (usize size = kNowhere; size != text.size();) {
     size = text.size();
     text = trim(text);
     for (const std::string_view mark : kInvisible) {
@@ -95,7 +93,7 @@ std::string_view trim_all(std::string_view text) {
 
 std::string_view take_line(std::string_view& text) {
   const usize end = text.find_first_of("\r\n");
-  const bool has_two_marks = end != kNotFound && end + 1 < text.size() && text[end] == '\r' && text[end + 1] == '\n';
+  const bool has_two_marks = end != kNowhere && end + 1 < text.size() && text[end] == '\r' && text[end + 1] == '\n';
   const std::string_view line = take_until(text, "\r\n");
   if (has_two_marks) text.remove_prefix(1);
   return line;
@@ -108,13 +106,13 @@ std::string_view without_comment(std::string_view line) {
 }
 
 bool is_fingerprint(std::string_view text) {
-  return text.size() == 16 && text.find_first_not_of("0123456789abcdef") == kNotFound;
+  return text.size() == 16 && text.find_first_not_of("0123456789abcdef") == kNowhere;
 }
 
 }  // namespace
 
 void parse_suppressions(std::string_view text, std::string_view file, Vector<Suppression>& entries, Writer& problems) {
-  if (text.find('\0') != kNotFound) {
+  if (text.find('\0') != kNowhere) {
     problems << file << ":1: this is UTF-16 or no text at all; save the file as UTF-8\n";
     return;
   }
@@ -129,7 +127,7 @@ void parse_suppressions(std::string_view text, std::string_view file, Vector<Sup
         *std::ranges::min_element(kTypes, {}, [name](const Type& known) { return edit_distance(name, known.name); });
 
     const auto complain = [&]() -> Writer& { return problems << file << ':' << number << ": "; };
-    if (line.find(':') == kNotFound) {
+    if (line.find(':') == kNowhere) {
       complain() << "'" << Printable{line} << "' has no colon; an entry is TYPE:PATTERN\n";
     } else if (type.name != name) {
       complain() << "unknown type '" << Printable{name} << "'; the nearest is '" << type.name << "'\n";
@@ -150,11 +148,11 @@ bool matches_pattern(std::string_view pattern, std::string_view text) {
   const bool at_end = pattern.ends_with('$');
   if (at_end) pattern.remove_suffix(1);
   for (;; at_start = false) {
-    const bool is_last = pattern.find('*') == kNotFound;
+    const bool is_last = pattern.find('*') == kNowhere;
     const std::string_view part = take_until(pattern, "*");
     if (is_last && at_end) return at_start ? text == part : text.ends_with(part);
     const usize position = text.find(part);
-    if (position == kNotFound || (at_start && position != 0)) return false;
+    if (position == kNowhere || (at_start && position != 0)) return false;
     if (is_last) return true;
     text.remove_prefix(position + part.size());
   }

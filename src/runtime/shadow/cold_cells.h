@@ -1,8 +1,7 @@
-// The history of a word beyond its hot word. Only pages that need one get a page of cells.
+// The history of a word beyond its hot word and its lanes.
 #pragma once
 
-#include "base/node_pool.h"
-#include "shadow/planes.h"
+#include "shadow/side_table.h"
 
 namespace omnisan {
 
@@ -18,29 +17,11 @@ struct ColdCell {
 };
 static_assert(sizeof(ColdCell) == 32);
 
+OMNISAN_GLOBAL inline SideTable<ColdCell, 0> cold_cells;
 OMNISAN_GLOBAL inline NodePool<ColdCell> extra_cells;
 
-// `release_sync_objects` gets the `sync_object` of a cell that is emptied.
-void start_cold_cells(void (*release_sync_objects)(u32 first));
-
-namespace detail {
-
-using ColdPage = ColdCell[kPageSize / 8];
-
-OMNISAN_INLINE std::atomic<u32>& cold_page_entry(uptr address) {
-  return pointer_to<std::atomic<u32>>(kColdPageTable.begin)[(address & kWindowMask) / kPageSize];
-}
-
-u32 add_cold_page(uptr address);
-
-}  // namespace detail
-
-OMNISAN_INLINE ColdCell& cold_cell_of(uptr address) {
-  u32 page = detail::cold_page_entry(address).load(std::memory_order_acquire);
-  if (page == 0) [[unlikely]]
-    page = detail::add_cold_page(address);
-  return pointer_to<detail::ColdPage>(kColdPages.begin)[page][address % kPageSize / 8];
-}
+// Sets up the cells and the lanes. `release_sync_objects` gets the `sync_object` of a cell that is emptied.
+void start_side_tables(void (*release_sync_objects)(u32 first));
 
 void release_attachments(ColdCell& cell);
 
@@ -50,7 +31,12 @@ OMNISAN_INLINE void empty_cell(ColdCell& cell) {
   cell = {};
 }
 
-// Gives back the cells of the whole pages in `range`, whose hot words have been reset.
-void release_cold_pages(Range range);
+// Gives back the cells and lanes of the whole pages in `range`, whose hot words have been reset.
+void release_side_pages(Range range);
+
+// Gives back every page of cells or lanes that no word counts any more. Other threads must be paused.
+void sweep_side_pages();
+
+usize side_bytes_in_use();
 
 }  // namespace omnisan

@@ -66,17 +66,21 @@ uptr first_unaddressable(Range range) {
 
 uptr first_poisoned(Range range) { return range.begin + first_nonzero(shadow_of(range.begin), range.size()); }
 
+void release_planes_but_hot(Range range) {
+  const auto release = [](uptr begin, usize size) { zero_and_release({begin, begin + size}); };
+  release(shadow_address(range.begin), range.size());
+  release_side_pages(range);
+  // What these planes hold means nothing without shadow and history.
+  if (range.size() < kWorthReleasing) return;
+  release(origin_address(range.begin), range.size());
+  release(witness_address(range.begin), range.size());
+  release(site_address(range.begin), range.size() / 2);
+}
+
 void reset_memory(Range range) {
   if (range.empty() || !is_program_memory(range)) return;
-  const auto reset = [](uptr begin, usize size) { zero_and_release({begin, begin + size}); };
-  reset(shadow_address(range.begin), range.size());
-  reset(hot_address(range.begin), range.size());
-  release_cold_pages(range);
-  // What these planes hold means nothing once the first two are zero.
-  if (range.size() < kWorthReleasing) return;
-  reset(origin_address(range.begin), range.size());
-  reset(witness_address(range.begin), range.size());
-  reset(site_address(range.begin), range.size() / 2);
+  zero_and_release({hot_address(range.begin), hot_address(range.begin) + range.size()});
+  release_planes_but_hot(range);
 }
 
 }  // namespace omnisan

@@ -75,6 +75,19 @@ OMNISAN_INLINE bool passes_unseen(Range range, bool writes, u64 current_word) {
 // The first unaddressable byte, or `range.end`.
 uptr first_unaddressable(Range range);
 
+// Whether there is none, for a range that is not empty.
+OMNISAN_INLINE bool is_addressable(Range range) {
+  if (range.size() > 64) return first_unaddressable(range) == range.end;
+  const u64* hot = hot_of(range.begin);
+  const u64* const last = hot_of(range.end - 1);
+  ByteMask bytes = 0xff << range.begin % 8;
+  for (; hot != last; ++hot) {
+    if ((HotWord{*hot}.unaddressable() & bytes) != 0) return false;
+    bytes = 0xff;
+  }
+  return (HotWord{*hot}.unaddressable() & bytes & 0xff >> (-range.end % 8)) == 0;
+}
+
 // The first byte with an uninitialised bit, or `range.end`.
 uptr first_poisoned(Range range);
 
@@ -92,6 +105,9 @@ constexpr ByteMask nonzero_bytes(u64 word) {
   constexpr u64 kLow = 0x7f7f7f7f7f7f7f7f;
   return ((((word & kLow) + kLow) | word) & ~kLow) * 0x02040810204081 >> 56;
 }
+
+// Gives back what it can of the planes of memory that will stay unaddressable.
+void release_planes_but_hot(Range range);
 
 // Makes whole words as a new mapping is: addressable, initialised and without history. Gives back what it can.
 void reset_memory(Range range);

@@ -20,16 +20,32 @@ void fence_all_threads() {
   unmap_pages(const_cast<u8*>(page), kPageSize);
 }
 
-}  // namespace
-
-void pause_other_threads(Thread& self) {
-  pause_lock.lock();
+// False if a thread is still busy after `patience` waits.
+bool keep_others_out(Thread& self, u64 patience) {
   pausing_thread.store(&self);
   if (thread_registry.seat_count() > 1) fence_all_threads();
   for (u32 seat = 0; seat < thread_registry.seat_count(); ++seat) {
     const Thread& other = thread_registry.in_seat(seat);
-    for (Backoff backoff; &other != &self && other.busy.load(std::memory_order_acquire);) backoff.wait();
+    for (Backoff backoff; &other != &self && other.busy.load(std::memory_order_acquire); backoff.wait()) {
+      if (patience-- == 0) return false;
+    }
   }
+  return true;
+}
+
+}  // namespace
+
+void pause_other_threads(Thread& self) {
+  pause_lock.lock();
+  keep_others_out(self, ~u64{0});
+}
+
+bool try_pause_other_threads(Thread& self) {
+  constexpr u64 kPatience = 1100;  // about 10 ms
+  if (!pause_lock.try_lock()) return false;
+  if (keep_others_out(self, kPatience)) return true;
+  resume_other_threads();
+  return false;
 }
 
 void resume_other_threads() {

@@ -14,6 +14,9 @@ inline constinit SpinLock pause_lock;
 void pause_other_threads(Thread& self);
 void resume_other_threads();
 
+// For work that can be put off. `self` may be busy, but holds no lock. Gives up if the others are slow to leave.
+bool try_pause_other_threads(Thread& self);
+
 // For a thread that has just marked itself busy, and found `pausing_thread` set.
 OMNISAN_KEEPS_REGISTERS void wait_out_pause(Thread& self);
 

@@ -21,6 +21,19 @@ Stack Thread::full_stack(Caller caller) {
   return unwound.size() >= shadowed.size() ? unwound : shadowed;
 }
 
+OMNISAN_KEEPS_REGISTERS void Thread::trace_new_callers(StackSlot* outer) {
+  StackSlot* slot = outer;
+  while ((slot->site & kSiteTraced) == 0) --slot;
+  u32 depth = slot->depth;
+  while (slot++ != outer) {
+    trace.set_caller(depth, site_pc(*slot));
+    slot->depth = ++depth;
+    slot->site |= kSiteTraced;
+  }
+  trace.keep_callers(depth);
+  traced_slot = outer;
+}
+
 void Thread::move_to_new_slot() { thread_registry.move_to_new_slot(*this); }
 
 }  // namespace omnisan

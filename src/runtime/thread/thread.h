@@ -32,7 +32,8 @@ struct Ignores {
 // The object is reused for a later thread, and is never freed. Its trace runs on, so it still serves for the
 // accesses of threads that have ended. Unless a field says otherwise, only the thread itself touches it.
 struct alignas(64) Thread {
-  explicit Thread(u32 seat_number) : trace(options.history_size), seat(seat_number) {}
+  explicit Thread(u32 seat_number)
+      : lane(seat_number % HotWord::kLaneCount), trace(options.history_size), seat(seat_number) {}
 
   Slot slot() const { return HotWord{owner}.slot(); }
   Epoch epoch() const { return HotWord{owner}.epoch(); }
@@ -95,17 +96,7 @@ struct alignas(64) Thread {
 
   // Writes to the trace how the shadow stack up to `outer` has changed.
   OMNISAN_INLINE void trace_callers(StackSlot* outer) {
-    if (has_traced(outer)) return;
-    StackSlot* slot = outer;
-    while ((slot->site & kSiteTraced) == 0) --slot;
-    u32 depth = slot->depth;
-    while (slot++ != outer) {
-      trace.set_caller(depth, site_pc(*slot));
-      slot->depth = ++depth;
-      slot->site |= kSiteTraced;
-    }
-    trace.keep_callers(depth);
-    traced_slot = outer;
+    if (!has_traced(outer)) trace_new_callers(outer);
   }
 
   OMNISAN_INLINE void trace_access(Caller caller, Range range, bool writes, bool atomic) {
@@ -113,11 +104,18 @@ struct alignas(64) Thread {
     trace.add_access(caller.pc, range, writes, atomic);
   }
 
+  // The same for a small access by compiled code.
+  OMNISAN_INLINE void trace_small_access(uptr pc, uptr address, usize size, Trace::Touch touch) {
+    trace_callers(top_slot() - 1);
+    trace.add_small_access(pc, address, size, touch);
+  }
+
   // Set while the thread is inside the runtime. Its signal handlers and a thread that pauses the others read it.
   std::atomic<bool> busy{false};
   std::atomic<bool> signal_waiting{false};
   u32 library = 0;  // the one that it is in now, if that synchronises by itself: see check/libraries.h
   u64 owner = 0;    // its slot and epoch, as in a hot word
+  const Lane lane;
   Ignores ignores;
   const StackSlot* traced_slot = nullptr;
   Trace trace;
@@ -145,6 +143,7 @@ struct alignas(64) Thread {
 
  private:
   void move_to_new_slot();
+  OMNISAN_KEEPS_REGISTERS void trace_new_callers(StackSlot* outer);
 };
 
 // Null in a thread that the runtime has not met.

@@ -26,7 +26,7 @@ class Trace::Replay {
     while (at_ < end_) {
       const u64 event = *at_++;
       const u64 value = event >> kTagBits;
-      switch (static_cast<Tag>(event & 15)) {
+      switch (static_cast<Tag>(event & ((1 << kTagBits) - 1))) {
         case Tag::kCodePage: code_page_ = value << kPcBits; break;
         case Tag::kOwner: state.owner = value << HotWord::kEpochShift; break;
         case Tag::kEnter: state.callers.push_back(value); break;
@@ -46,9 +46,9 @@ class Trace::Replay {
           return true;
         default:
           pc = code_page_ | (value & kPcMask);
-          atomic = false;
+          atomic = (event & 2) != 0;
           writes = (event & 1) != 0;
-          offsets = {event >> 20, (event >> 20) + (usize{1} << (event >> 1 & 3))};
+          offsets = {event >> 20, (event >> 20) + (usize{1} << (event >> 2 & 3))};
           return true;
       }
     }
@@ -72,7 +72,7 @@ Trace::Trace(usize events)
 
 Trace::~Trace() { unmap_pages(events_, part_count_ * kPartEvents * sizeof(u64)); }
 
-void Trace::start_part() {
+OMNISAN_KEEPS_REGISTERS void Trace::start_part() {
   const Locked locked(parts_lock_);
   if (parts_started_ != 0) {
     parts_[(parts_started_ - 1) % part_count_].size = next_ - events_of(parts_started_ - 1);
@@ -91,14 +91,11 @@ void Trace::start_part() {
 }
 
 void Trace::add_access(uptr pc, Range range, bool writes, bool atomic) {
+  const Touch touch = touch_of(writes, atomic);
+  if (range.size() <= 8 && std::has_single_bit(range.size()))
+    return add_small_access(pc, range.begin, range.size(), touch);
   reserve(3);
-  if (!atomic && range.size() <= 8 && std::has_single_bit(range.size())) {
-    if ((pc ^ code_page_) >> kPcBits != 0) put(Tag::kCodePage, pc >> kPcBits);
-    code_page_ = pc;
-    try_add_access(pc, range.begin, range.size(), writes);
-    return;
-  }
-  put(Tag::kRange, pc << 2 | (atomic ? 2 : 0) | (writes ? 1 : 0));
+  put(Tag::kRange, pc << 2 | static_cast<u64>(touch));
   append(range.begin);
   append(range.end);
 }

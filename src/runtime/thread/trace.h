@@ -54,13 +54,22 @@ class Trace {
     state_.callers.truncate(depth);
   }
 
-  // Adds a plain access of 1, 2, 4 or 8 bytes if that takes a single event, as it mostly does.
-  OMNISAN_INLINE bool try_add_access(uptr pc, uptr address, usize size, bool writes) {
-    if ((pc ^ code_page_) >> kPcBits != 0 || next_ == part_end_) [[unlikely]]
-      return false;
-    const u64 tag = std::countr_zero(size) * 2 + (writes ? 1 : 0);
-    append(address << 20 | (pc & kPcMask) << kTagBits | tag);
-    return true;
+  // A bit for a write and a bit for an atomic access.
+  enum class Touch : u8 { kRead, kWrite, kAtomicRead, kAtomicWrite };
+
+  static constexpr Touch touch_of(bool writes, bool atomic) {
+    return static_cast<Touch>((writes ? 1 : 0) | (atomic ? 2 : 0));
+  }
+
+  // An access of 1, 2, 4 or 8 bytes.
+  OMNISAN_INLINE void add_small_access(uptr pc, uptr address, usize size, Touch touch) {
+    reserve(2);
+    // Without a branch, which would often be mispredicted.
+    u64* next = next_;
+    *next = (pc >> kPcBits) << kTagBits | static_cast<u64>(Tag::kCodePage);
+    next += (pc ^ std::exchange(code_page_, pc)) >> kPcBits != 0 ? 1 : 0;
+    *next = address << 20 | (pc & kPcMask) << kTagBits | std::countr_zero(size) << 2 | static_cast<u64>(touch);
+    __atomic_store_n(&next_, next + 1, __ATOMIC_RELEASE);
   }
 
   void add_access(uptr pc, Range range, bool writes, bool atomic);
@@ -74,10 +83,10 @@ class Trace {
   std::optional<Restored> restore(HotWord record, uptr word, ByteMask bytes, bool writes) const;
 
  private:
-  // The low four bits of an event. Below kCodePage it is a small plain access:
-  //   address:44 | low bits of the pc:16 | 0 | log of the size:2 | writes:1
+  // The low five bits of an event. Below kCodePage it is a small access:
+  //   address:44 | low bits of the pc:15 | 0 | log of the size:2 | atomic:1 | writes:1
   enum class Tag : u8 {
-    kCodePage = 8,  // the high bits of the pc of the accesses that follow
+    kCodePage = 16,  // the high bits of the pc of the accesses that follow
     kOwner,
     kEnter,   // the return address
     kExit,    // how many frames
@@ -85,8 +94,8 @@ class Trace {
     kUnlock,  // address
     kRange,   // pc:47 | atomic:1 | writes:1; the next words are the two ends
   };
-  static constexpr unsigned kTagBits = 4;
-  static constexpr unsigned kPcBits = 16;
+  static constexpr unsigned kTagBits = 5;
+  static constexpr unsigned kPcBits = 15;
   static constexpr uptr kPcMask = (uptr{1} << kPcBits) - 1;
 
   struct State {
@@ -111,7 +120,7 @@ class Trace {
     __atomic_store_n(&next_, next_ + 1, __ATOMIC_RELEASE);
   }
   OMNISAN_INLINE void put(Tag tag, u64 value) { append(value << kTagBits | static_cast<u64>(tag)); }
-  void start_part();
+  OMNISAN_KEEPS_REGISTERS void start_part();
   u64* events_of(usize part) const { return events_ + part % part_count_ * kPartEvents; }
 
   u64* next_ = nullptr;

@@ -57,22 +57,21 @@ class World {
     std::optional<Conflict> conflict;
   };
 
-  // In the order in which the inline check and the runtime try their ways.
   Verdict product(const PastAccess& now, bool with_shortcuts) {
     const u64 owner = HotWord::owner_bits(now.thread, now.epoch) | (now.atomic ? HotWord::kAtomicBit : 0);
-    const WordAccess access{kWord, now.bytes, now.writes, owner, 0};
+    const WordAccess access{kWord, now.bytes, now.writes, owner, 0, now.thread % HotWord::kLaneCount};
     const HotWord hot = load_hot(kWord);
+    const VectorClock& clock = clocks_[now.thread];
     if (with_shortcuts) {
-      if (access.is_in(hot) || (!now.writes && is_in_cold_cells(hot, access))) return {true};
-      if (!now.writes && try_renew_read(hot, access, clocks_[now.thread])) return {};
-      if (const u64 successor = now.atomic ? 0 : simple_successor(hot, access)) {
-        store_hot(kWord, successor);
-        return {};
-      }
+      if (access.is_in(hot)) return {true};
+      bool is_news = false;
+      const Progress progress = record_quickly(hot, access, clock, [&] { is_news = true; });
+      if (progress == Progress::kRecorded) return {!is_news};
+      return {false, record_with_cells(progress, access, clock)};
     }
     LockedWord word = *LockedWord::lock(kWord);
-    const bool foreseen = word.check(access, clocks_[now.thread]).has_value();
-    const std::optional<Conflict> conflict = word.record(access, clocks_[now.thread]);
+    const bool foreseen = word.check(access, clock).has_value();
+    const std::optional<Conflict> conflict = word.record(access, clock);
     word.unlock();
     EXPECT_EQ(foreseen, conflict.has_value());
     return {false, conflict};
@@ -93,24 +92,30 @@ class World {
 TEST(WordHistory, FindsExactlyTheRacesOfTheModel) {
   int races = 0;
   int clean = 0;
-  for (unsigned seed = 0; seed < 4000; ++seed) {
+  for (unsigned seed = 0; seed < 9000; ++seed) {
     std::mt19937 random(seed);
     World world;
     const unsigned hand_overs = 30 + random() % 65;
     const unsigned writes = 1 + random() % 50;
     bool has_raced = false;
     Slot thread = 0;
+    PastAccess kind{};
     for (int step = 0; step < 120; ++step) {
-      if (random() % 3 == 0) {
+      if (random() % (seed % 4 != 0 ? 3 : 16) == 0) {
         const Slot next = random() % kThreads;
         if (random() % 100 < hand_overs) world.hand_over(thread, next);
         thread = next;
       }
-      const usize size = usize{1} << random() % 4;
-      const PastAccess now =
-          world.access_by(thread, byte_mask(random() % (9 - size), size), random() % 100 < writes, random() % 6 == 0);
+      // Some programs repeat themselves often enough for a read to move from its lane to the hot word.
+      if (step == 0 || seed % 4 != 0 || random() % 12 == 0) {
+        const usize size = usize{1} << random() % 4;
+        kind = {.bytes = byte_mask(random() % (9 - size), size),
+                .writes = random() % 100 < writes,
+                .atomic = random() % 6 == 0};
+      }
+      const PastAccess now = world.access_by(thread, kind.bytes, kind.writes, kind.atomic);
       const ByteMask racy = world.model(now);
-      const World::Verdict verdict = world.product(now, seed % 2 == 0);
+      const World::Verdict verdict = world.product(now, seed % 3 == 0 || (seed % 3 == 1 && step % 4 != 0));
       if (verdict.repeats) {
         // What it races with came after its twin, and was found then.
         ASSERT_TRUE(racy == 0 || has_raced) << "seed " << seed << ", step " << step;
@@ -144,7 +149,7 @@ TEST(AddressMap, NoTwoPlanesOrTablesOverlap) {
   // The lowest and the highest pages of all are never the program's.
   const Range program[] = {
       {64 * kKiB, kLowMemory.end}, kMiddleMemory, {kHighMemory.begin, kHighMemory.end - 64 * kKiB}};
-  std::vector<Range> parts = {kColdPageTable, kColdPages, kBlockHeaders, kFrameHeaders};
+  std::vector<Range> parts = {kSideIndexes, kSidePages, kBlockHeaders, kFrameHeaders};
   for (const Range range : program) {
     for (const auto plane : {shadow_address, hot_address, origin_address, witness_address, site_address}) {
       parts.push_back({plane(range.begin), plane(range.end - 1) + 1});
