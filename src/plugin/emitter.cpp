@@ -81,9 +81,7 @@ CallInst* Emitter::call(Entry entry, ArrayRef<Value*> arguments) {
   return made;
 }
 
-Instruction* Emitter::enter_rare_block(Value* condition) {
-  return enter_block(condition, MDBuilder(getContext()).createBranchWeights(1, 1 << 12));
-}
+Instruction* Emitter::enter_rare_block(Value* condition) { return enter_block(condition, rare_weights(getContext())); }
 
 Instruction* Emitter::enter_block(Value* condition, MDNode* weights) {
   Instruction* rest = here();

@@ -22,6 +22,9 @@ inline void hide(Instruction& instruction) {
 
 inline bool is_hidden(const Instruction& instruction) { return instruction.hasMetadata(LLVMContext::MD_nosanitize); }
 
+// For a branch whose first way is hardly ever taken.
+inline MDNode* rare_weights(LLVMContext& context) { return MDBuilder(context).createBranchWeights(1, 1 << 20); }
+
 // All that it makes is hidden, and has the source location of the instruction that it started at.
 class Emitter : public IRBuilder<ConstantFolder, IRBuilderCallbackInserter> {
  public:

@@ -9,6 +9,7 @@
 #include "plugin/globals.h"
 #include "plugin/lowering.h"
 #include "plugin/runtime_calls.h"
+#include "plugin/value_checks.h"
 
 namespace omnisan {
 namespace {
@@ -48,6 +49,7 @@ void choose_functions(Module& module) {
 struct Plan {
   Calls calls;
   std::vector<PlannedAccess> accesses;
+  std::optional<ValueChecks> value_checks;
 };
 
 // The MemorySanitizer pass has made a constructor, which we take over.
@@ -101,12 +103,14 @@ void instrument(Module& module, ModuleAnalysisManager& analyses) {
     plans.push_back({std::move(calls), plan_accesses(function, checks, locals, settings)});
     module_flags |= add_runtime_calls(function, checks);
     locals.place();
+    if (settings.optimizes && !function.hasOptNone()) plans.back().value_checks.emplace(function);
   }
 
   propagate_shadow(module, analyses);
 
   for (Plan& plan : plans) {
     emit_access_checks(plan.accesses, settings);
+    if (plan.value_checks) plan.value_checks->streamline();
     plan.calls.emit();
   }
   start_runtime_from_constructor(module, module_flags);

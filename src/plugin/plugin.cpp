@@ -22,6 +22,8 @@ struct InstrumentPass : llvm::PassInfoMixin<InstrumentPass> {
     // The checks multiply a function's blocks. The default search for places to split a live range then takes most of
     // the compile time.
     set_llvm_option("grow-region-complexity-budget", "300");
+    // Rare blocks go behind their loop, and not into it.
+    set_llvm_option("force-loop-cold-block", "true");
     return llvm::PreservedAnalyses::none();
   }
 
