@@ -8,8 +8,7 @@ namespace omnisan {
 
 bool check_access(Thread& thread, const Access& access) {
   if (access.range.begin == access.range.end) return true;
-  if (!(is_program_memory(access.range) && is_addressable(access.range)) && !check_address(thread, access))
-    return false;
+  if (!(has_planes(access.range) && is_addressable(access.range)) && !check_address(thread, access)) return false;
   if (thread.ignores.accesses != 0) return true;
   if (tracking_races()) {
     if (access.wants(kChecksRace)) check_race(thread, access);

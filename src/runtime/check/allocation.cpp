@@ -7,6 +7,7 @@
 #include "check/birth.h"
 #include "check/damage.h"
 #include "check/describe.h"
+#include "check/private_blocks.h"
 #include "check/race.h"
 #include "check/uninit.h"
 #include "heap/heap.h"
@@ -62,6 +63,10 @@ OMNISAN_INLINE void prepare_contents(const Block& block, Caller caller, const Re
     make_uninitialized(block.begin, prefix, Origin::heap(stack));
   }
   write_guard_bytes(block);
+}
+
+OMNISAN_INLINE void verify_before_reuse(const Block& block) {
+  verify_freed_contents(*known_thread(), block, "when its memory was about to be reused");
 }
 
 OMNISAN_NOINLINE void report_release(Thread& thread, Caller caller, uptr address, const Release& how, Kind kind) {
@@ -146,12 +151,12 @@ OMNISAN_INLINE void release_block(Thread& thread, Caller caller, const Block& bl
 
 uptr allocate(Thread& thread, Caller caller, const Request& request) {
   ThreadHeap& heap = thread_heaps[thread];
-  const std::optional<Block> block = heap.take(request.size, request.alignment);
+  const std::optional<Block> block = heap.take(request.size, request.alignment, verify_before_reuse);
   if (!block) [[unlikely]]
     return 0;
   BlockHeader& header = *block->header;
   if (block->is_freed()) {
-    verify_freed_contents(thread, *block, "when its memory was about to be reused");
+    verify_before_reuse(*block);
     heap.past_blocks.push({block->range(), header.allocated_at, header.freed_at, header.allocated_by, header.freed_by});
   }
   if (header.reported) [[unlikely]]
@@ -164,6 +169,7 @@ uptr allocate(Thread& thread, Caller caller, const Request& request) {
       request.family != Family::kMalloc && request.alignment != 0 ? std::countr_zero(request.alignment) : 0;
   header.reported = false;
   prepare_contents(*block, caller, request);
+  if (tracking_races() && caller.instrumented) private_blocks[thread].add(thread, block->begin);
   header.state.store(State::kLive, std::memory_order_release);
   return block->begin;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "check/modules.h"
+#include "check/private_blocks.h"
 #include "check/sync_objects.h"
 #include "shadow/memory_state.h"
 
@@ -35,6 +36,7 @@ OMNISAN_INLINE bool joins_clock(u32 flags) {
 OMNISAN_INLINE void read_atomic(Thread& thread, LockedWord& word, const Access& access) {
   const SyncObject* object = joins_clock(access.flags) ? find_sync_object(word, access.range.begin) : nullptr;
   if (object == nullptr) return;
+  if (access.writes()) prefetch_to_write(object);
   const bool acquires = (access.flags & kAcquires) != 0;
   const u64 state = state_of(*object);
   if (has_joined(thread, state, acquires)) return;
@@ -59,6 +61,19 @@ OMNISAN_INLINE void write_atomic(Thread& thread, LockedWord& word, const Access&
   }
   object->start_next_version();
   if (!published.empty()) object->last_releaser = thread.id;
+}
+
+// After an atomic write to a word that had the hot word `before`.
+OMNISAN_INLINE void end_epoch_if_needed(Thread& thread, const Access& write, HotWord before) {
+  const bool releases = (write.flags & kReleases) != 0;
+  if ((write.flags & kReads) != 0 && before.owner() == thread.owner &&
+      private_blocks[thread].contains(thread, write.range.begin)) {
+    thread.shares_epoch_with_release |= releases;
+  } else if (releases || thread.shares_epoch_with_release) {
+    thread.start_next_epoch();
+  } else {
+    ++thread.publications;
+  }
 }
 
 OMNISAN_INLINE bool try_load_into_lane(Thread& thread, LockedWord& word, const Access& access, bool synchronizes) {
@@ -129,11 +144,10 @@ OMNISAN_INLINE void end_atomic(Thread& thread, Access access, u64 begun) {
   const bool synchronizes = thread.ignores.synchronization == 0;
   const uptr first_word = round_down(access.range.begin, 8);
   LockedWord word(first_word, {begun});
-  // A word whose last write is old news is likely to stay as it is.
-  const bool suits_lane = !access.writes() && access.wants(kChecksRace) && access.range.end <= first_word + 8 &&
-                          word.has_seen_all_writes(thread.clock);
   if (synchronizes && (access.flags & kReads) != 0) detail::read_atomic(thread, word, access);
   if (synchronizes && access.writes()) detail::write_atomic(thread, word, access);
+  const bool suits_lane = !access.writes() && access.wants(kChecksRace) && access.range.end <= first_word + 8 &&
+                          word.hot().has_history() && plainly_follows_writes(word.hot(), thread.clock);
   const std::optional<Conflict> conflict = suits_lane && detail::try_load_into_lane(thread, word, access, synchronizes)
                                                ? std::nullopt
                                                : record_atomic(thread, word, access);
@@ -144,7 +158,7 @@ OMNISAN_INLINE void end_atomic(Thread& thread, Access access, u64 begun) {
   } else if (access.range.end > first_word + 8 && access.wants(kChecksRace)) {
     check_race(thread, access);
   }
-  if (synchronizes && access.writes() && (access.flags & kReleases) != 0) thread.start_next_epoch();
+  if (synchronizes && access.writes()) detail::end_epoch_if_needed(thread, access, {begun});
 }
 
 inline void note_fence(Thread& thread, u32 flags) {

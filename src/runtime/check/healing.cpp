@@ -72,7 +72,6 @@ void heal(Range range) {
 }
 
 void witness(Range range, Origin origin) {
-  if (range.begin % 8 == 0 && range.size() == 8) return witness_word(range.begin, origin);
   for (uptr granule = round_down(range.begin, 4); granule < range.end; granule += 4)
     witness_granule(granule, range, origin);
 }

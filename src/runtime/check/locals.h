@@ -22,6 +22,7 @@ OMNISAN_INLINE void open_frame(const Thread& thread, uptr frame, FrameLayout& la
   FrameHeader& header = frame_header(frame, layout.size_log);
   header.layout = &layout;
   header.machine_frame = slot.machine_frame;
+  header.next = 0;
   header.thread = thread.id;
   header.state = FrameHeader::State::kLive;
   header.is_block = false;

@@ -29,7 +29,7 @@ Evidence earlier_access(uptr word, const Conflict& conflict) {
   if (conflict.record.born()) {
     earlier.name = "the initialisation of new memory";
     if (const std::optional<Block> block = block_at(word)) earlier.stack = frames_of(block->header->allocated_at);
-  } else if (const uptr pc = code_address_from_low_half(conflict.site)) {
+  } else if (const uptr pc = conflict.site != kContestedSite ? code_address_from_low_half(conflict.site) : 0) {
     earlier.stack.push_back(pc);
   }
   earlier.incomplete = true;
@@ -72,6 +72,7 @@ OMNISAN_INLINE void check_words(Thread& thread, const Access& access) {
   };
   WordAccess part = part_in_word(thread, access, round_down(range.begin, 8));
   part.writes = kIsWrite;
+  if (!kIsWrite) prefetch_for_read(range.begin, thread.lane);
   for (; part.word < range.end; part.word += 8, part.bytes = 0xff) {
     if (range.end - part.word < 8) part.bytes &= byte_mask(0, range.end - part.word);
     const HotWord hot = load_hot(part.word);

@@ -9,18 +9,20 @@
 
 namespace omnisan {
 
-struct SyncObject {
+struct alignas(64) SyncObject {
   // Follows each change of `clock`.
   void start_next_version() { __atomic_store_n(&version, version + 1, __ATOMIC_RELAXED); }
 
+  // What each atomic operation changes fills one cache line.
   VectorClock clock;
-  u32 version;     // never starts again, so with the object's index it names one state of `clock`
+  u32 version;  // never starts again, so with the object's index it names one state of `clock`
+  ThreadId last_releaser;
+
   u32 generation;  // how often the object has ended
   u32 next;        // in the same word
   u8 offset;       // in the word
   // The address is only a name that an annotation chose, so what the program stores there does not matter.
   bool outlives_writes;
-  ThreadId last_releaser;  // of an atomic
 
   // Of a lock:
   ThreadId holder;  // if it is held exclusively
@@ -96,6 +98,11 @@ OMNISAN_INLINE bool try_renew_atomic(LockedWord& word, const WordAccess& access,
     for (int index = 0; index < ColdCell::kRecords; ++index) {
       const HotWord record{cell->records[index]};
       if (may_race(record)) return false;
+      // The full way drops what is superseded, after which the cells need no look.
+      if (replaces_hot && access.writes && record.bits != 0 && record.atomic() && record.written() == 0 &&
+          (record.touched() & ~access.bytes) == 0 && clock.has_seen(record)) {
+        return false;
+      }
       if (!can_replace(record)) continue;
       place = &cell->records[index];
       site = &cell->sites[index];
@@ -105,7 +112,7 @@ OMNISAN_INLINE bool try_renew_atomic(LockedWord& word, const WordAccess& access,
 
   u64 successor = renewed | (hot.bits & (HotWord::kColdBits | HotWord::kLaneBits));
   if (replaces_hot) {
-    if (u32* hot_site = site_of(access.word); *hot_site != access.site) *hot_site = access.site;
+    if (*site_of(access.word) != kContestedSite) *site_of(access.word) = access.site;
   } else if (place != nullptr) {
     __atomic_store_n(place, renewed, __ATOMIC_RELAXED);
     *site = access.site;

@@ -6,27 +6,6 @@
 namespace omnisan {
 namespace {
 
-// Spares the depot's shared table for stores that repeat, as copies of padded structures do.
-class ChainCache {
- public:
-  Origin chain(Origin previous, StackId stack) {
-    const u64 key = u64{stack} << 32 | previous.id;
-    Entry& entry = entries_[hash_mix(key) % std::size(entries_)];
-    if (entry.key != key) entry = {key, origin_depot.chain(origin_depot.knows(previous) ? previous : Origin{}, stack)};
-    return entry.result;
-  }
-
- private:
-  struct Entry {
-    u64 key = 0;
-    Origin result;
-  };
-
-  Entry entries_[512];
-};
-
-constinit PerThread<ChainCache> chain_caches;
-
 void add_origin_chain(Finding& finding, Origin origin) {
   if (!origin_depot.knows(origin)) origin = {};
   for (; origin.kind() == Origin::Kind::kStore; origin = origin_depot.store(origin).previous) {
@@ -64,14 +43,8 @@ void report_use(Thread& thread, const Access& access, uptr address, Origin origi
 
 }  // namespace
 
-Origin chain_origin(Thread& thread, Caller caller, Origin origin) {
-  origin.id &= Origin::kUsedBits;
-  return is_full_chain(origin) ? origin : chain_caches[thread].chain(origin, thread.stack_id(caller));
-}
-
-void note_poisoned_store(Thread& thread, Caller caller, Range range, Origin origin) {
-  if (!can_hold_poison(thread, range.begin)) return clear_shadow(range);
-  witness(range, chain_origin(thread, caller, origin));
+OMNISAN_KEEPS_REGISTERS Origin add_to_chain(Thread& thread, Caller caller, Origin previous) {
+  return origin_depot.chain(origin_depot.knows(previous) ? previous : Origin{}, thread.stack_id(caller));
 }
 
 void copy_with_shadow(Thread& thread, const Caller* caller, uptr to, uptr from, usize size) {
@@ -87,11 +60,10 @@ void copy_with_shadow(Thread& thread, const Caller* caller, uptr to, uptr from, 
   // Against the direction of the move, so that no origin is overwritten before it is read.
   const uptr lowest = round_down(to + (first - from), 4);
   const usize granules = (round_up(target.end, 4) - lowest) / 4;
-  const StackId stack = caller != nullptr ? thread.stack_id(*caller) : 0;
   Origin source{~u32{0}};
   Origin chained;
   const auto chained_from = [&](Origin origin) {
-    if (origin != source) chained = caller != nullptr ? chain_caches[thread].chain(origin, stack) : origin;
+    if (origin != source) chained = caller != nullptr ? chain_origin(thread, *caller, origin) : origin;
     source = origin;
     return chained;
   };

@@ -31,11 +31,40 @@ OMNISAN_INLINE bool is_full_chain(Origin origin) {
   return origin.kind() == Origin::Kind::kStore && origin_depot.is_full(origin);
 }
 
+// Spares the depots' shared tables for stores that repeat, as copies of padded structures do.
+struct ChainCache {
+  struct Entry {
+    uptr pc;
+    StackId outer_stack;
+    Origin previous;
+    Origin result;
+  };
+
+  Entry entries[512] = {};
+};
+
+inline constinit PerThread<ChainCache> chain_caches;
+
+OMNISAN_KEEPS_REGISTERS Origin add_to_chain(Thread& thread, Caller caller, Origin previous);
+
 // `origin` with a store at `caller` added to its chain.
-Origin chain_origin(Thread& thread, Caller caller, Origin origin);
+OMNISAN_INLINE Origin chain_origin(Thread& thread, Caller caller, Origin origin) {
+  origin.id &= Origin::kUsedBits;
+  if (is_full_chain(origin)) return origin;
+  const StackId outer = thread.outer_stack_id(caller);
+  auto& entries = chain_caches[thread].entries;
+  ChainCache::Entry& entry = entries[hash_mix(caller.pc + (u64{outer} << 32 | origin.id)) % std::size(entries)];
+  if (entry.pc != caller.pc || entry.outer_stack != outer || entry.previous != origin) [[unlikely]]
+    entry = {caller.pc, outer, origin, add_to_chain(thread, caller, origin)};
+  return entry.result;
+}
 
 // After instrumented code has written a poisoned value, and its shadow, to `range`.
-void note_poisoned_store(Thread& thread, Caller caller, Range range, Origin origin);
+OMNISAN_INLINE void note_poisoned_store(Thread& thread, Caller caller, Range range, Origin origin) {
+  if (!can_hold_poison(thread, range.begin)) return clear_shadow(range);
+  const Origin chained = chain_origin(thread, caller, origin);
+  range.begin % 8 == 0 && range.size() == 8 ? witness_word(range.begin, chained) : witness(range, chained);
+}
 
 // Copies `size` healed bytes as memmove does, with their shadow and origins. With a caller, that is a store in the
 // chains.

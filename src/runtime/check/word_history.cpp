@@ -109,7 +109,7 @@ std::optional<Conflict> LockedWord::record(const WordAccess& access, const Vecto
     }
     if (cell_->sync_object != 0) update.cold = std::max(update.cold, Cold::kAllOrdered);
   }
-  *site_of(word_) = update.site;
+  if (!access.atomic() || !hot_.atomic() || previous_site != kContestedSite) *site_of(word_) = update.site;
   hot_ = HotWord{update.newest.bits | (hot_.bits & HotWord::kLaneBits)}.with_cold(update.cold);
   return update.conflict;
 }
@@ -191,10 +191,23 @@ void LockedWord::keep_read(HotWord read, u32 site) {
 }
 
 std::optional<LockedWord> LockedWord::wait_and_lock(uptr word) {
-  for (Backoff backoff;; backoff.wait()) {
+  // A word that threads fight over moves several cache lines with each turn. So a loser stays away for a
+  // microsecond, in which the winner takes several turns.
+  constexpr u64 kCyclesAway = 2500;
+  constexpr int kTimesAway = 8;
+  Backoff backoff;
+  for (int losses = 0;; ++losses) {
+    if (load_hot(word).bits == HotWord::kUnaddressable) return std::nullopt;
+    if (losses < kTimesAway) {
+      for (const u64 start = __builtin_readcyclecounter(); __builtin_readcyclecounter() - start < kCyclesAway;)
+        __builtin_ia32_pause();
+    } else {
+      backoff.wait();
+    }
     HotWord hot = load_hot(word);
-    if (hot.bits == HotWord::kUnaddressable) return std::nullopt;
-    if (!hot.locked() && replace_hot(word, hot, hot.bits | HotWord::kLockedBit)) return LockedWord(word, hot);
+    if ((hot.bits & HotWord::kLockedBit) != 0 || !replace_hot(word, hot, hot.bits | HotWord::kLockedBit)) continue;
+    if (hot.atomic() && *site_of(word) != kContestedSite) *site_of(word) = kContestedSite;
+    return LockedWord(word, hot);
   }
 }
 

@@ -31,6 +31,10 @@ struct WordAccess {
   Lane lane;
 };
 
+// The site of an atomic that threads have waited for. It is not kept up, which would move one more cache line with each
+// operation, so only the trace knows the line of the last one.
+inline constexpr u32 kContestedSite = 0;
+
 // An earlier access that does not happen before the present one.
 struct Conflict {
   HotWord record;
@@ -42,11 +46,12 @@ struct Conflict {
 // The byte states with which a record starts in a word whose hot word is `hot`.
 OMNISAN_INLINE u64 untouched_bytes(HotWord hot) { return HotWord::kUntouched ^ hot.unaddressable(); }
 
-// Whether a plain write supersedes all that the word's lanes hold.
+// Whether a write supersedes all that the word's lanes hold.
 OMNISAN_INLINE bool supersedes_lanes(HotWord hot, const WordAccess& write, const VectorClock& clock) {
   bool all = true;
   for_each_lane_entry(write.word, hot, [&](LaneEntry entry) {
-    all &= ((entry.bytes() | entry.earlier_bytes()) & ~write.bytes) == 0 && clock.has_seen({entry.bits});
+    all &= ((entry.bytes() | entry.earlier_bytes()) & ~write.bytes) == 0 && clock.has_seen({entry.bits}) &&
+           (!write.atomic() || HotWord{entry.bits}.atomic());
   });
   return all;
 }
@@ -84,6 +89,16 @@ OMNISAN_INLINE bool plainly_follows_writes(HotWord hot, const VectorClock& clock
 
 OMNISAN_INLINE LaneEntry first_entry(const WordAccess& read) { return {read.owner | read.byte_bits(), read.site, 0}; }
 
+// Whether a plain read is allowed and adds nothing to a lane that has lost the hot word to another reader. It needs no
+// entry into the runtime.
+OMNISAN_INLINE bool is_settled_in_lane(uptr word, ByteMask bytes, u64 owner, Lane lane) {
+  const HotWord hot = load_hot(word);
+  if (!hot.has_lane(lane) || (hot.unaddressable() & bytes) != 0) return false;
+  const u64 wanted = LaneEntry::kSettledBit | HotWord::byte_bits(bytes, false);
+  const u64 entry = __atomic_load_n(&lanes.existing(word, lane).bits, __ATOMIC_RELAXED);
+  return (entry & (HotWord::kOwnerBits | HotWord::kAtomicBit | wanted)) == (owner | wanted);
+}
+
 // How far an access has come.
 enum class Progress : u8 {
   kRecorded,
@@ -95,14 +110,12 @@ enum class Progress : u8 {
 // before anything new is recorded.
 template <typename Announce>
 OMNISAN_INLINE Progress renew_entry(LaneEntry& place, LaneEntry entry, const WordAccess& read, Announce announce) {
-  constexpr u64 kMostRepeats = 8 * LaneEntry::kOneRepeat;
   const u64 difference = entry.owner() ^ read.owner;
   if (difference == 0 && (read.bytes & ~entry.bytes()) == 0) {
-    const u64 repeats = entry.bits & LaneEntry::kRepeatBits;
-    if (read.atomic() || repeats > kMostRepeats) return Progress::kRecorded;
+    if (read.atomic() || (entry.bits & LaneEntry::kSettledBit) != 0) return Progress::kRecorded;
     entry.bits += LaneEntry::kOneRepeat;
     store_entry(place, entry);
-    return repeats == kMostRepeats ? Progress::kWantsHotWord : Progress::kRecorded;
+    return (entry.bits & LaneEntry::kSettledBit) != 0 ? Progress::kWantsHotWord : Progress::kRecorded;
   }
   if (difference == 0) {
     entry.bits = (entry.bits | read.byte_bits()) & ~u64{read.bytes};
@@ -202,6 +215,7 @@ class LockedWord {
 
   // Moves the reads in the lanes to the cells, except what `access` supersedes.
   OMNISAN_INLINE void empty_lanes(const WordAccess& access, const VectorClock& clock) {
+    if (access.writes && supersedes_lanes(hot_, access, clock)) hot_.bits &= ~HotWord::kLaneBits;
     while (hot_.lanes() != 0) empty_lane(std::countr_zero(hot_.lanes()), access, clock);
   }
 

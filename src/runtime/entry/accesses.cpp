@@ -60,6 +60,7 @@ OMNISAN_INLINE bool record_simply(uptr address, uptr pc) {
   Thread* thread = known_thread();
   if (thread == nullptr || is_busy(*thread) || !try_enter(*thread)) [[unlikely]]
     return false;
+  if (!kIsWrite) prefetch_for_read(address, thread->lane);
   const WordAccess access{round_down(address, 8),
                           byte_mask(address % 8, kSize),
                           kIsWrite,
@@ -79,23 +80,41 @@ OMNISAN_INLINE bool record_simply(uptr address, uptr pc) {
 }
 
 template <usize kSize, bool kIsWrite>
-OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE u32 record(uptr address, uptr pc) {
-  if constexpr (kSize <= 8) {
-    if (address % 8 + kSize <= 8 && record_simply<kSize, kIsWrite>(address, pc))
-      return finish<kSize, kIsWrite>(address);
+OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE u32 check_across_words(uptr address, uptr pc) {
+  const Range range{address, address + kSize};
+  const u64 current = __omnisan_thread.current_word;
+  const Thread* thread = known_thread();
+  for (uptr word = round_down(address, 8); word < range.end; word += 8) {
+    const ByteMask bytes = bytes_in_range(word, range);
+    if (((*hot_of(word) ^ current) & HotWord::must_match(bytes, kIsWrite)) == 0) continue;
+    if (kIsWrite || thread == nullptr || !is_settled_in_lane(word, bytes, current, thread->lane))
+      return check_fully(address, kSize, kAllChecks | (kIsWrite ? kWrites : 0), pc);
   }
+  return finish<kSize, kIsWrite>(address);
+}
+
+template <usize kSize, bool kIsWrite>
+OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE u32 record(uptr address, uptr pc) {
+  if (record_simply<kSize, kIsWrite>(address, pc)) return finish<kSize, kIsWrite>(address);
   return check_fully(address, kSize, kAllChecks | (kIsWrite ? kWrites : 0), pc);
 }
 
 // Compiled code could not tell which bytes of a word were meant, or it found a poisoned value.
 template <usize kSize, bool kIsWrite>
 OMNISAN_INLINE u32 check(uptr address, uptr pc) {
-  const u64 current = __omnisan_thread.current_word;
-  const bool passes =
-      kSize <= 8 && address % 8 + kSize <= 8
-          ? ((*hot_of(address) ^ current) & HotWord::must_match(byte_mask(address % 8, kSize % 16), kIsWrite)) == 0
-          : passes_unseen({address, address + kSize}, kIsWrite, current);
-  return passes ? finish<kSize, kIsWrite>(address) : record<kSize, kIsWrite>(address, pc);
+  if constexpr (kSize <= 8) {
+    if (address % 8 + kSize <= 8) [[likely]] {
+      const u64 current = __omnisan_thread.current_word;
+      const ByteMask bytes = byte_mask(address % 8, kSize);
+      if (((*hot_of(address) ^ current) & HotWord::must_match(bytes, kIsWrite)) == 0)
+        return finish<kSize, kIsWrite>(address);
+      const Thread* thread = known_thread();
+      if (!kIsWrite && thread != nullptr && is_settled_in_lane(round_down(address, 8), bytes, current, thread->lane))
+        return finish<kSize, kIsWrite>(address);
+      return record<kSize, kIsWrite>(address, pc);
+    }
+  }
+  return check_across_words<kSize, kIsWrite>(address, pc);
 }
 
 }  // namespace

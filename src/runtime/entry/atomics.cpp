@@ -19,6 +19,7 @@ OMNISAN_INLINE u64 load_sized(uptr address, usize size) {
 
 OMNISAN_NOINLINE u64 load_under_lock(Thread& thread, uptr address, usize size, u32 flags, uptr pc) {
   const Access access{Caller::compiled(pc), {address, address + size}, flags & ~kWrites, true};
+  prefetch_to_write(hot_of(address));
   const u64 begun = begin_atomic(thread, access);
   const u64 value = load_sized(address, size);
   end_atomic(thread, access, begun);
@@ -31,6 +32,10 @@ OMNISAN_NOINLINE u64 load_under_lock(Thread& thread, uptr address, usize size, u
 u64 __omnisan_begin_atomic(uptr address, usize size, u32 flags) {
   Thread& thread = current_thread();
   if (is_busy(thread)) return kSkipped;
+  if ((flags & kWrites) != 0) {
+    prefetch_to_write(hot_of(address));
+    prefetch_to_write(pointer_to(address));
+  }
   // A fault must come now, while no lock is held.
   *pointer_to<volatile u8>(address);
   enter(thread);
@@ -45,8 +50,9 @@ void __omnisan_end_atomic(uptr address, usize size, u32 flags, u64 begun) {
 }
 
 u64 __omnisan_atomic_load(uptr address, usize size, u32 flags) {
-  u64 value = load_sized(address, size);  // a fault must come now, while no lock is held
   Thread& thread = current_thread();
+  if (tracking_races()) prefetch_for_read(address, thread.lane);
+  u64 value = load_sized(address, size);  // a fault must come now, while no lock is held
   if (is_busy(thread)) return value;
   const uptr pc = OMNISAN_RETURN_ADDRESS();
   enter(thread);

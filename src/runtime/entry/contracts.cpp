@@ -28,18 +28,18 @@ struct Call {
 
   template <typename Apply>
   OMNISAN_INLINE void apply(Range range, Apply how, u32 more_flags = 0) const {
-    if (!is_address(range.begin) || static_cast<i64>(range.size()) <= 0) return;
-    if (!is_plainly_fine(range, ((flags | more_flags) & kWrites) != 0)) apply_fully(range, how, more_flags);
+    if (is_plainly_fine(range, flags | more_flags)) return;
+    if (is_address(range.begin) && static_cast<i64>(range.size()) > 0) apply_fully(range, how, more_flags);
   }
 
   // For the same reasons as an inline check passes.
-  static OMNISAN_INLINE bool is_plainly_fine(Range range, bool writes) {
-    return is_program_memory(range) && passes_unseen(range, writes, __omnisan_thread.current_word) &&
-           !is_poisoned(range);
+  static OMNISAN_INLINE bool is_plainly_fine(Range range, u32 all_flags) {
+    return has_planes(range) && passes_unseen(range, (all_flags & kWrites) != 0, __omnisan_thread.current_word) &&
+           ((all_flags & (kWrites | kChecksValue)) == 0 || !is_poisoned(range));
   }
 
   template <typename Apply>
-  OMNISAN_INLINE void apply_fully(Range range, Apply how, u32 more_flags = 0) const {
+  OMNISAN_NOINLINE void apply_fully(Range range, Apply how, u32 more_flags = 0) const {
     const Access access = access_to(range, more_flags);
     const InRuntime inside;
     if (!inside.nested) {
@@ -121,10 +121,10 @@ void __omnisan_contract_vector(const char* function, u32 flags, uptr vector, usi
 }
 
 void __omnisan_contract_compare(const char* function, u32 flags, uptr left, uptr right, usize limit, u32 comparison) {
-  if (!is_address(left) || !is_address(right)) return;
   const Call call = OMNISAN_CALL();
   const auto kind = static_cast<Comparison>(comparison);
   if (kind != Comparison::kBytes) {
+    if (!is_address(left) || !is_address(right)) return;
     const usize size = compared_size(left, right, limit, kind);
     for (const uptr side : {left, right}) call.apply({side, side + size}, apply_scan);
     return;
@@ -135,7 +135,7 @@ void __omnisan_contract_compare(const char* function, u32 flags, uptr left, uptr
     call.apply({side, side + limit}, [&](Thread& thread, const Access& access) {
       poisoned = check_access(thread, access) && is_poisoned(access.range);
     });
-    if (!poisoned) continue;
+    if (!poisoned || !is_address(left) || !is_address(right)) continue;
     Call{call.pc, function, flags & kChecksValue}.apply({side, side + compared_size(left, right, limit, kind)},
                                                         apply_access);
   }

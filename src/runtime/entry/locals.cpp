@@ -6,9 +6,13 @@
 namespace omnisan {
 namespace {
 
+// Null until the thread has entered a frame.
+constinit thread_local FramePool* own_pool = nullptr;
+
 OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE uptr enter_frame_slowly(FrameLayout& layout, uptr pc) {
   const InRuntime inside;
   const uptr frame = take_new_frame(inside.thread, Caller::compiled(pc), layout.size_log);
+  own_pool = &frame_pools[inside.thread];
   open_frame(inside.thread, frame, layout);
   return frame;
 }
@@ -20,8 +24,8 @@ OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE void leave_frame_slowly(uptr frame) {
 
 // The pool is the thread's own and takes no lock, so only its signal handlers have to be kept away.
 OMNISAN_INLINE FramePool* try_use_pool(Thread* thread) {
-  FramePool* pool = thread != nullptr && !is_busy(*thread) ? frame_pools.find(*thread) : nullptr;
-  return pool != nullptr && try_enter(*thread) ? pool : nullptr;
+  FramePool* pool = own_pool;
+  return pool != nullptr && !is_busy(*thread) && try_enter(*thread) ? pool : nullptr;
 }
 
 }  // namespace

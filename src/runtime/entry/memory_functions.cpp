@@ -20,7 +20,7 @@ OMNISAN_INLINE u32 checks_for(Caller caller) { return caller.instrumented ? kAll
 
 // Whether the hot words let an access pass. Foreign code leaves no history, so any history will do for it.
 OMNISAN_INLINE bool is_plainly_fine(Range range, bool writes, u32 flags) {
-  if (!is_program_memory(range)) return false;
+  if (!has_planes(range)) return false;
   return (flags & kChecksRace) != 0    ? passes_unseen(range, writes, __omnisan_thread.current_word)
          : !writes || tracking_races() ? is_addressable(range)
                                        : passes_unseen(range, true, 0);

@@ -28,7 +28,7 @@ bool FramePool::add_frames(unsigned log) {
   List& list = lists_[log - FrameSizes::kSmallestLog];
   for (uptr frame = begin + bytes; frame != begin;) {
     frame -= frame_size;
-    frame_header(frame, log).next = std::exchange(list.free, frame);
+    list.free.push_back(frame);
   }
   added_bytes_ += bytes;
   return true;

@@ -23,7 +23,7 @@ struct FrameHeader {
     uptr machine_frame;
     usize size;  // of a block's variable
   };
-  // In a live frame its newest block, and in a live block the one before. Otherwise the next free frame.
+  // In a live frame its newest block, and in a live block the one before.
   uptr next;
   ThreadId thread;
   State state;
@@ -64,9 +64,7 @@ class FramePool {
   // Zero if there is none: see `add_frames`.
   OMNISAN_INLINE uptr take(unsigned log) {
     List& list = lists_[log - FrameSizes::kSmallestLog];
-    const uptr frame = list.free;
-    if (frame != 0) list.free = std::exchange(frame_header(frame, log).next, 0);
-    return frame;
+    return list.free.empty() ? 0 : list.free.pop_back();
   }
 
   // The frame rests while a few more of its size are given back. More rest would cost more cache.
@@ -74,7 +72,7 @@ class FramePool {
     List& list = lists_[log - FrameSizes::kSmallestLog];
     const unsigned turn = list.turn++ & (log <= 10 ? kResting - 1 : 1);
     const uptr rested = std::exchange(list.resting[turn], frame);
-    if (rested != 0) frame_header(rested, log).next = std::exchange(list.free, rested);
+    if (rested != 0) list.free.push_back(rested);
   }
 
   // Enough that neither small frames nor their headers lie beside another thread's.
@@ -92,7 +90,7 @@ class FramePool {
   static constexpr unsigned kResting = 8;
 
   struct List {
-    uptr free = 0;
+    Vector<uptr> free;
     unsigned turn = 0;
     uptr resting[kResting] = {};
   };

@@ -5,7 +5,7 @@
 namespace omnisan {
 namespace {
 
-class Quarantine {
+class alignas(64) Quarantine {
  public:
   void push(QuarantineBatch* batch) {
     const Locked locked(lock_);

@@ -31,7 +31,7 @@ struct QuarantineBatch {
 class ThreadHeap {
  public:
   // The place may still have the header of a freed block. A small one is unaddressable.
-  OMNISAN_INLINE std::optional<Block> take(usize size, usize alignment) {
+  OMNISAN_INLINE std::optional<Block> take(usize size, usize alignment, LastLook last_look) {
     if (size > SizeClass::kLargest) [[unlikely]]
       return map_large_block(size, alignment);
     usize needed = size + gap_after_block(size) + (size == 0 ? 1 : 0);
@@ -41,7 +41,7 @@ class ThreadHeap {
     if (needed > SizeClass::kLargest) [[unlikely]]
       return map_large_block(size, alignment);
     const u32 class_index = SizeClass::fitting(needed);
-    const uptr slot = slots_.take(class_index);
+    const uptr slot = slots_.take(class_index, last_look);
     if (slot == 0) [[unlikely]]
       return map_large_block(size, alignment);
     return small_block_at(slot, class_index);
@@ -72,8 +72,8 @@ inline constinit PerThread<ThreadHeap> thread_heaps;
 
 // The block whose place, gap included, holds `address`. Its header may be unused.
 OMNISAN_INLINE std::optional<Block> block_at(uptr address) {
-  if (kSmallBlocks.contains(address) && SizeClass::at(address) < SizeClass::kCount) [[likely]] {
-    return small_block_at(address, SizeClass::at(address));
+  if (Range{kSmallBlocks.begin, kSmallBlocks.end - SizeClass::kLongSpan}.contains(address)) [[likely]] {
+    return small_block_at(address, class_at(address));
   }
   return kLargeBlocks.contains(address) ? large_block_at(address) : std::nullopt;
 }

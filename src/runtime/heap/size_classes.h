@@ -1,4 +1,5 @@
-// The sizes of small blocks' slots. Each size has a region of its own, so an address leads to its slot by arithmetic.
+// The sizes of small blocks' slots. Slots of one size lie in aligned spans, so an address leads to its slot by
+// arithmetic.
 #pragma once
 
 #include <array>
@@ -11,8 +12,11 @@ namespace omnisan {
 // Steps of 16 bytes from 32 to 128, then four steps for each doubling.
 struct SizeClass {
   static constexpr u32 kCount = 63;
-  static constexpr usize kRegionSize = kSmallBlocks.size() / 64;
   static constexpr usize kLargest = 2 * kMiB;
+  // Slots up to this size lie in short spans, which pass from one size to another. Each larger size has one long span.
+  static constexpr usize kLargestInShortSpan = 32 * kKiB;
+  static constexpr usize kShortSpan = 512 * kKiB;
+  static constexpr usize kLongSpan = kSmallBlocks.size() / 64;
 
   // `size` is from 17 to kLargest.
   static constexpr u32 fitting(usize size) {
@@ -21,16 +25,16 @@ struct SizeClass {
     return 7 + (log - 7) * 4 + ((size - 1) >> (log - 2) & 3);
   }
 
-  static constexpr u32 at(uptr address) { return (address - kSmallBlocks.begin) / kRegionSize; }
-  static constexpr uptr region_of(u32 index) { return kSmallBlocks.begin + index * kRegionSize; }
+  constexpr usize span_size() const { return span_mask + 1; }
 
   constexpr usize slot_number(uptr address) const {
-    return static_cast<unsigned __int128>(address % kRegionSize) * reciprocal >> 64;
+    return static_cast<unsigned __int128>(address & span_mask) * reciprocal >> 64;
   }
 
   u32 size;
   u32 batch;  // how many slots move between a thread and the shared lists at once
   u64 reciprocal;
+  uptr span_mask;
 };
 
 inline constexpr u32 kLargestBatch = 32;
@@ -40,7 +44,12 @@ inline constexpr std::array<SizeClass, SizeClass::kCount> kSizeClasses = [] {
   for (u32 index = 0; index < SizeClass::kCount; ++index) {
     const u32 size = index < 7 ? 32 + 16 * index : (5 + (index - 7) % 4) << (5 + (index - 7) / 4);
     const u32 batch = 32 * kKiB / size;
-    classes[index] = {size, batch < 1 ? 1 : batch < kLargestBatch ? batch : kLargestBatch, ~u64{0} / size + 1};
+    classes[index] = {size,
+                      batch < 1               ? 1
+                      : batch < kLargestBatch ? batch
+                                              : kLargestBatch,
+                      ~u64{0} / size + 1,
+                      (size <= SizeClass::kLargestInShortSpan ? SizeClass::kShortSpan : SizeClass::kLongSpan) - 1};
   }
   return classes;
 }();

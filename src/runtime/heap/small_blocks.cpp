@@ -1,84 +1,176 @@
 #include "heap/small_blocks.h"
 
-#include <sys/mman.h>
-
-#include "base/mapping.h"
 #include "base/spin_lock.h"
 
 namespace omnisan {
 namespace {
 
-// A region that has grown to this size is likely to go on, and gets huge pages.
-constexpr usize kDenseFrom = 2 * kMiB;
+constexpr u32 kShortClasses = SizeClass::fitting(SizeClass::kLargestInShortSpan) + 1;
+// Each size's first short span has small pages, for the sake of small programs. The rest have huge ones.
+constexpr Range kDenseSpans{round_up(kSmallBlocks.begin + kShortClasses * SizeClass::kShortSpan, 2 * kMiB),
+                            kSmallBlocks.begin + kShortClasses* SizeClass::kLongSpan};
 
-struct alignas(64) Region {
-  SpinLock lock;
+// Zero bytes are a span that was never used. It is guarded by the lock of its size.
+struct Span {
+  uptr begin;
+  usize carved;  // slots, with slot 0
+  usize place;   // in its size's list, if it has free slots
   Vector<uptr> free_slots;
-  usize carved = 0;  // slots
 };
 
-OMNISAN_GLOBAL Region regions[SizeClass::kCount];
-
-void prefer_huge_pages_for(u32 class_index) {
-  const uptr base = SizeClass::region_of(class_index);
-  prefer_huge_pages({base + kDenseFrom, base + SizeClass::kRegionSize});
-  if (kSizeClasses[class_index].size > 256) return;
-  const uptr headers = address_of(small_block_at(base, class_index).header);
-  advise({headers + kDenseFrom, headers + SizeClass::kRegionSize}, MADV_HUGEPAGE);
+Span& span_at(uptr begin) {
+  constexpr usize kClassTableSize = kSmallBlocks.size() / SizeClass::kShortSpan;
+  return pointer_to<Span>(kSpanTables + kClassTableSize)[(begin - kSmallBlocks.begin) / SizeClass::kShortSpan];
 }
 
-// Adds a batch of new slots to the region's list.
-void carve(u32 class_index) {
-  Region& region = regions[class_index];
-  const SizeClass& size_class = kSizeClasses[class_index];
-  const uptr base = SizeClass::region_of(class_index);
-  const usize first = std::max<usize>(region.carved, 1);
-  const usize end = first + size_class.batch;
-  if (end * size_class.size > SizeClass::kRegionSize - kPageSize) return;
-  if (first * size_class.size <= kDenseFrom && end * size_class.size > kDenseFrom) prefer_huge_pages_for(class_index);
+class SpanList {
+ public:
+  Span* newest() const { return spans_.empty() ? nullptr : spans_.back(); }
 
-  const uptr begin = base + first * size_class.size;
-  const usize gap_before = region.carved == 0 ? std::min<usize>(size_class.size, kPageSize) : 0;
-  make_unaddressable(begin - gap_before, gap_before + size_class.batch * size_class.size);
-  if (region.carved == 0) *pointer_to<u64>(begin - 8) = fill_pattern;
-  for (usize number = end; number-- > first;) {
-    const uptr slot = region.free_slots.push_back(base + number * size_class.size);
-    *pointer_to<u64>(slot + size_class.size - 8) = fill_pattern;
+  void add(Span& span) {
+    span.place = spans_.size();
+    spans_.push_back(&span);
   }
-  region.carved = end;
+
+  void remove(const Span& span) {
+    spans_.back()->place = span.place;
+    spans_[span.place] = spans_.back();
+    spans_.pop_back();
+  }
+
+ private:
+  Vector<Span*> spans_;
+};
+
+// The spans of one size.
+struct alignas(64) Stock {
+  SpinLock lock;
+  SpanList partly_free;
+  SpanList idle;            // wholly carved and wholly free
+  Span* growing = nullptr;  // null once it is wholly carved
+  bool has_had_span = false;
+};
+
+OMNISAN_GLOBAL Stock stocks[SizeClass::kCount];
+constinit std::atomic<uptr> next_dense_span{kDenseSpans.begin};
+
+uptr first_span_of(u32 class_index) { return kSmallBlocks.begin + class_index * kSizeClasses[class_index].span_size(); }
+usize slots_per_span(const SizeClass& size_class) { return size_class.span_size() / size_class.size; }
+
+template <typename Visit>
+void for_each_block_in(const Span& span, Visit visit) {
+  if (span.carved == 0) return;
+  Block block = small_block_at(span.begin, class_at(span.begin));
+  for (usize number = 0; number < span.carved; ++number) {
+    if (block.is_live() || block.is_freed()) visit(block);
+    ++block.header;
+    block.begin += block.capacity;
+  }
+}
+
+// The sizes that a program uses change as it goes, and each would otherwise keep a whole quarantine's worth.
+Span* take_idle_span(LastLook last_look) {
+  for (Stock& other : std::span(stocks, kShortClasses)) {
+    if (!other.lock.try_lock()) continue;
+    Span* span = other.idle.newest();
+    if (span != nullptr) other.idle.remove(*span);
+    other.lock.unlock();
+    if (span == nullptr) continue;
+    for_each_block_in(*span, last_look);
+    std::memset(static_cast<void*>(small_block_at(span->begin, 0).header), 0,
+                std::min((span->carved + 1) * sizeof(BlockHeader), SizeClass::kShortSpan));
+    span->carved = 0;
+    span->free_slots = {};
+    return span;
+  }
+  return nullptr;
+}
+
+Span* open_span(uptr begin) {
+  span_at(begin).begin = begin;
+  return &span_at(begin);
+}
+
+// Null if there is no room.
+Span* next_span(u32 class_index, LastLook last_look) {
+  if (!std::exchange(stocks[class_index].has_had_span, true)) return open_span(first_span_of(class_index));
+  if (class_index >= kShortClasses) return nullptr;
+  if (Span* idle = take_idle_span(last_look)) return idle;
+  const uptr begin = next_dense_span.fetch_add(SizeClass::kShortSpan, std::memory_order_relaxed);
+  if (begin == kDenseSpans.begin) prefer_huge_pages(kDenseSpans);
+  return begin < kDenseSpans.end ? open_span(begin) : nullptr;
+}
+
+// Writes up to a batch of new slots to `slots`, highest first, and returns their number.
+usize carve(u32 class_index, uptr* slots, LastLook last_look) {
+  const SizeClass& size_class = kSizeClasses[class_index];
+  const usize most = slots_per_span(size_class);
+  Span*& span = stocks[class_index].growing;
+  if (span == nullptr) span = next_span(class_index, last_look);
+  if (span == nullptr) return 0;
+  const usize first = std::max<usize>(span->carved, 1);
+  const usize end = std::min(first + size_class.batch, most);
+  const Range added{span->begin + first * size_class.size, span->begin + end * size_class.size};
+  for (uptr at = span->carved == 0 ? span->begin : round_up(added.begin, SizeClass::kShortSpan); at < added.end;
+       at += SizeClass::kShortSpan) {
+    class_at(at) = class_index;
+  }
+  const usize gap_before = span->carved == 0 ? std::min<usize>(size_class.size, SizeClass::kLargestInShortSpan) : 0;
+  const usize gap_behind = end == most ? span->begin + size_class.span_size() - added.end : 0;
+  make_unaddressable(added.begin - gap_before, gap_before + added.size() + gap_behind);
+  if (span->carved == 0) *pointer_to<u64>(added.begin - 8) = fill_pattern;
+  for (uptr slot_end = added.end; slot_end != added.begin; slot_end -= size_class.size) {
+    *slots++ = slot_end - size_class.size;
+    *pointer_to<u64>(slot_end - 8) = fill_pattern;
+  }
+  span->carved = end;
+  if (end == most) span = nullptr;
+  return end - first;
 }
 
 }  // namespace
 
-bool SlotCache::refill(u32 class_index) {
-  Region& region = regions[class_index];
+bool SlotCache::refill(u32 class_index, LastLook last_look) {
+  Stock& stock = stocks[class_index];
   List& list = lists_[class_index];
-  const Locked locked(region.lock);
-  if (region.free_slots.empty()) carve(class_index);
-  list.count = std::min<usize>(kSizeClasses[class_index].batch, region.free_slots.size());
-  std::copy_n(region.free_slots.end() - list.count, list.count, list.slots);
-  region.free_slots.truncate(region.free_slots.size() - list.count);
-  return list.count != 0;
+  const Locked locked(stock.lock);
+  if (Span* idle = stock.idle.newest(); idle != nullptr && stock.partly_free.newest() == nullptr) {
+    stock.idle.remove(*idle);
+    stock.partly_free.add(*idle);
+  }
+  Span* span = stock.partly_free.newest();
+  if (span == nullptr) return (list.count = carve(class_index, list.slots, last_look)) != 0;
+  Vector<uptr>& slots = span->free_slots;
+  list.count = std::min<usize>(kSizeClasses[class_index].batch, slots.size());
+  std::copy_n(slots.end() - list.count, list.count, list.slots);
+  slots.truncate(slots.size() - list.count);
+  if (slots.empty()) stock.partly_free.remove(*span);
+  return true;
 }
 
 void SlotCache::drain(u32 class_index) {
-  Region& region = regions[class_index];
+  Stock& stock = stocks[class_index];
   List& list = lists_[class_index];
-  const usize batch = kSizeClasses[class_index].batch;
-  list.count -= batch;
-  const Locked locked(region.lock);
-  region.free_slots.append({list.slots + list.count, batch});
+  const SizeClass& size_class = kSizeClasses[class_index];
+  const usize usable_slots = slots_per_span(size_class) - 1;
+  list.count -= size_class.batch;
+  const Locked locked(stock.lock);
+  for (const uptr slot : std::span(list.slots + list.count, size_class.batch)) {
+    Span& span = span_at(slot & ~size_class.span_mask);
+    if (span.free_slots.empty()) stock.partly_free.add(span);
+    span.free_slots.push_back(slot);
+    if (span.free_slots.size() != usable_slots) continue;
+    stock.partly_free.remove(span);
+    stock.idle.add(span);
+  }
 }
 
 void for_each_small_block(FunctionRef<void(const Block&)> visit) {
-  for (u32 class_index = 0; class_index < SizeClass::kCount; ++class_index) {
-    Block block = small_block_at(SizeClass::region_of(class_index), class_index);
-    for (usize number = 0; number < regions[class_index].carved; ++number) {
-      if (block.is_live() || block.is_freed()) visit(block);
-      ++block.header;
-      block.begin += block.capacity;
-    }
-  }
+  const uptr end = std::min(next_dense_span.load(), kDenseSpans.end);
+  for (uptr begin = kSmallBlocks.begin; begin < end; begin += SizeClass::kShortSpan)
+    for_each_block_in(span_at(begin), visit);
+  for (u32 class_index = kShortClasses; class_index < SizeClass::kCount; ++class_index)
+    for_each_block_in(span_at(first_span_of(class_index)), visit);
 }
 
 }  // namespace omnisan

@@ -8,21 +8,33 @@
 
 namespace omnisan {
 
-// Slot 0 of each region is never used, and is the gap before slot 1.
+// The last long span is unused, and so the place of its headers is free for tables about the others.
+inline constexpr uptr kSpanTables = kBlockHeaders.end - SizeClass::kLongSpan;
+
+// The index of the size class of the short span's worth of memory at `address`. Zero where nothing was ever carved.
+OMNISAN_INLINE u8& class_at(uptr address) {
+  return pointer_to(kSpanTables)[(address - kSmallBlocks.begin) / SizeClass::kShortSpan];
+}
+
+// Slot 0 of each span is never used, and is the gap before slot 1.
 OMNISAN_INLINE Block small_block_at(uptr address, u32 class_index) {
   const SizeClass& size_class = kSizeClasses[class_index];
   const usize number = size_class.slot_number(address);
-  auto* headers = pointer_to<BlockHeader>(kBlockHeaders.begin + class_index * SizeClass::kRegionSize);
-  return {headers + number, SizeClass::region_of(class_index) + number * size_class.size, size_class.size};
+  const uptr span = address & ~size_class.span_mask;
+  auto* headers = pointer_to<BlockHeader>(span - kSmallBlocks.begin + kBlockHeaders.begin);
+  return {headers + number, span + number * size_class.size, size_class.size};
 }
+
+// Sees a freed block whose header is about to be lost, because its span passes to another size.
+using LastLook = void (*)(const Block&);
 
 // Free slots are wholly unaddressable, and their last 8 bytes hold the fill pattern.
 class SlotCache {
  public:
-  // Zero if the region is full.
-  OMNISAN_INLINE uptr take(u32 class_index) {
+  // Zero if there is no room.
+  OMNISAN_INLINE uptr take(u32 class_index, LastLook last_look) {
     List& list = lists_[class_index];
-    if (list.count == 0 && !refill(class_index)) [[unlikely]]
+    if (list.count == 0 && !refill(class_index, last_look)) [[unlikely]]
       return 0;
     const uptr slot = list.slots[--list.count];
     if (list.count != 0) prefetch(list.slots[list.count - 1], class_index);
@@ -30,7 +42,7 @@ class SlotCache {
   }
 
   OMNISAN_INLINE void give_back(uptr slot) {
-    const u32 class_index = SizeClass::at(slot);
+    const u32 class_index = class_at(slot);
     List& list = lists_[class_index];
     if (list.count == 2 * kSizeClasses[class_index].batch) [[unlikely]]
       drain(class_index);
@@ -52,13 +64,13 @@ class SlotCache {
     __builtin_prefetch(small_block_at(slot, class_index).header);
   }
 
-  bool refill(u32 class_index);
+  bool refill(u32 class_index, LastLook last_look);
   void drain(u32 class_index);
 
   List lists_[SizeClass::kCount];  // zero from the kernel, and mostly untouched
 };
 
-// Visits every slot that was ever used.
+// Visits every slot that has the header of a block.
 void for_each_small_block(FunctionRef<void(const Block&)> visit);
 
 }  // namespace omnisan

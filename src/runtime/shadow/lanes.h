@@ -11,7 +11,8 @@ namespace omnisan {
 struct alignas(16) LaneEntry {
   static constexpr u64 kAcquiredBit = HotWord::kBornBit;  // an atomic load has joined the word's clock
   static constexpr u64 kOneRepeat = HotWord::lane_bit(0);
-  static constexpr u64 kRepeatBits = HotWord::kLaneBits;
+  // The repeat that sets this top bit of the count also moves the read to the hot word. No later one is counted.
+  static constexpr u64 kSettledBit = 8 * kOneRepeat;
 
   u64 owner() const { return bits & (HotWord::kOwnerBits | HotWord::kAtomicBit); }
   Slot slot() const { return HotWord{bits}.slot(); }
@@ -44,6 +45,12 @@ OMNISAN_INLINE LaneEntry load_entry(const LaneEntry& place) {
 
 OMNISAN_INLINE void store_entry(LaneEntry& place, LaneEntry entry) {
   *reinterpret_cast<volatile WholeLaneEntry*>(&place) = std::bit_cast<WholeLaneEntry>(entry);
+}
+
+// The word, its hot word and its entry are mostly all out of the cache, and would be waited for one after the other.
+OMNISAN_INLINE void prefetch_for_read(uptr address, Lane lane) {
+  __builtin_prefetch(pointer_to(address));
+  __builtin_prefetch(&lanes.existing(address, lane));
 }
 
 // Visits the entries that `hot`, the hot word of `word`, counts.

@@ -14,10 +14,10 @@ constexpr usize kWorthReleasing = 256 * kKiB;
 // The offset of the first of the `size` bytes at `bytes` that is not zero, or `size`.
 usize first_nonzero(const u8* bytes, usize size) {
   usize at = 0;
-  for (; at + 32 <= size; at += 32) {
-    u64 any = 0;
-    for (usize part = 0; part < 32; part += 8) any |= load_unaligned<u64>(bytes + at + part);
-    if (any != 0) break;
+  for (; at + 64 <= size; at += 64) {
+    WordPair any = {};
+    for (usize part = 0; part < 64; part += 16) any |= load_unaligned<WordPair>(bytes + at + part);
+    if ((any[0] | any[1]) != 0) break;
   }
   for (; at < size; at += 8) {
     const u64 word = load_unaligned<u64>(bytes + at);
@@ -44,22 +44,33 @@ void set_addressable(Range range, bool addressable) {
   }
 }
 
+bool all_match(std::span<const u64> words, u64 word, u64 mask) {
+  // In parts, since a wild size must not be scanned to its end.
+  for (usize at = 0; at < words.size(); at += 64) {
+    u64 difference = 0;
+    for (const u64 other : words.subspan(at, std::min<usize>(64, words.size() - at))) difference |= other ^ word;
+    if ((difference & mask) != 0) return false;
+  }
+  return true;
+}
+
 uptr first_unaddressable(Range range) {
   if (range.empty()) return range.end;
   uptr word = round_down(range.begin, 8);
   while (word < range.end) {
-    if (word + 32 <= range.end) {
-      const u64* hot = hot_of(word);
-      u64 any = 0;
-      for (int index = 0; index < 4; ++index) any |= hot[index] >> 8 & ~hot[index];
-      if (static_cast<ByteMask>(any) == 0) {
-        word += 32;
-        continue;
+    for (; word + 64 < range.end; word += 64) {
+      WordPair any = {};
+      for (usize part = 0; part < 64; part += 16) {
+        const auto hot = load_unaligned<WordPair>(hot_of(word) + part / 8);
+        any |= hot >> 8 & ~hot;
       }
+      if (static_cast<ByteMask>(any[0] | any[1]) != 0) break;
     }
-    const ByteMask bad = load_hot(word).unaddressable() & bytes_in_range(word, range);
-    if (bad != 0) return word + std::countr_zero(bad);
-    word += 8;
+    for (const uptr stop = std::min(word + 64, range.end); word < stop; word += 8) {
+      const ByteMask bad = load_hot(word).unaddressable();
+      if (bad != 0 && (bad & bytes_in_range(word, range)) != 0)
+        return word + std::countr_zero<ByteMask>(bad & bytes_in_range(word, range));
+    }
   }
   return range.end;
 }

@@ -3,6 +3,7 @@
 
 #include <bit>
 #include <cstring>
+#include <span>
 #include <utility>
 
 #include "depot/origin_depot.h"
@@ -59,17 +60,27 @@ void clear_shadow(Range range);
 // Makes bytes addressable or not. Words that it touches lose their history.
 void set_addressable(Range range, bool addressable);
 
+// Whether all of `words` agree with `word` in the bits of `mask`.
+bool all_match(std::span<const u64> words, u64 word, u64 mask);
+
 // The inline check, for a range of program memory that is not empty: whether the access is allowed and adds nothing
 // to the history.
 OMNISAN_INLINE bool passes_unseen(Range range, bool writes, u64 current_word) {
   const u64* hot = hot_of(range.begin);
   const u64* const last = hot_of(range.end - 1);
-  ByteMask bytes = 0xff << range.begin % 8;
-  for (; hot != last; ++hot) {
-    if (((*hot ^ current_word) & HotWord::must_match(bytes, writes)) != 0) return false;
-    bytes = 0xff;
+  const ByteMask first_bytes = 0xff << range.begin % 8;
+  const ByteMask last_bytes = 0xff >> (-range.end % 8);
+  if (hot == last) return ((*hot ^ current_word) & HotWord::must_match(first_bytes & last_bytes, writes)) == 0;
+  if (((*hot ^ current_word) & HotWord::must_match(first_bytes, writes)) != 0) return false;
+  u64 difference = 0;
+  if (last - hot > 8) {
+    if (!all_match({hot + 1, last}, current_word, HotWord::must_match(0xff, writes))) return false;
+  } else {
+#pragma clang loop unroll(disable) vectorize(disable)
+    while (++hot != last) difference |= *hot ^ current_word;
   }
-  return ((*hot ^ current_word) & HotWord::must_match(bytes & 0xff >> (-range.end % 8), writes)) == 0;
+  return ((difference & HotWord::must_match(0xff, writes)) |
+          ((*last ^ current_word) & HotWord::must_match(last_bytes, writes))) == 0;
 }
 
 // The first unaddressable byte, or `range.end`.
@@ -95,7 +106,12 @@ uptr first_poisoned(Range range);
 OMNISAN_INLINE bool is_poisoned(Range range) {
   const u8* shadow = shadow_of(range.begin);
   const usize size = range.size();
-  if (size > 16) return first_poisoned(range) != range.end;
+  if (size > 64) return first_poisoned(range) != range.end;
+  if (size > 16) {
+    WordPair any = load_unaligned<WordPair>(shadow + size - 16);
+    for (usize at = 0; at < size - 16; at += 16) any |= load_unaligned<WordPair>(shadow + at);
+    return (any[0] | any[1]) != 0;
+  }
   if (size >= 8) return (load_unaligned<u64>(shadow) | load_unaligned<u64>(shadow + size - 8)) != 0;
   return (load_unaligned<u64>(shadow) & ~(~u64{0} << 8 * size)) != 0;
 }

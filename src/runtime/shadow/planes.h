@@ -1,6 +1,7 @@
 // Typed access to the planes, and their mapping.
 #pragma once
 
+#include <array>
 #include <atomic>
 
 #include "abi/address_map.h"
@@ -22,9 +23,24 @@ OMNISAN_INLINE u64* hot_of(uptr address) { return pointer_to<u64>(hot_address(ad
 OMNISAN_INLINE HotWord load_hot(uptr address) { return {__atomic_load_n(hot_of(address), __ATOMIC_ACQUIRE)}; }
 OMNISAN_INLINE void store_hot(uptr address, u64 bits) { __atomic_store_n(hot_of(address), bits, __ATOMIC_RELEASE); }
 
+// Fetches a cache line that other threads write too in one step, where a load before the store would take two.
+OMNISAN_INLINE void prefetch_to_write(const void* place) { asm("prefetchw (%0)" : : "r"(place)); }
+
 // On failure `seen` becomes what the word holds.
 OMNISAN_INLINE bool replace_hot(uptr address, HotWord& seen, u64 bits) {
   return __atomic_compare_exchange_n(hot_of(address), &seen.bits, bits, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
+}
+
+// A quick test before a look at the planes. It passes nearly every range of program memory that is not empty, and
+// only ranges whose planes can be read.
+OMNISAN_INLINE bool has_planes(Range range) {
+  static constexpr std::array<bool, 128> kTebibytes = [] {
+    std::array<bool, 128> usable{};
+    for (uptr index = 0; index < usable.size(); ++index) usable[index] = is_program_memory(index * kTiB + kTiB / 2);
+    return usable;
+  }();
+  const uptr index = range.begin / kTiB;
+  return index < kTebibytes.size() && kTebibytes[index] && (range.end - 1) / kTiB == index && range.begin < range.end;
 }
 
 // The bytes of the aligned word at `word` that lie in `range`, which must overlap it.

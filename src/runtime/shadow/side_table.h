@@ -17,10 +17,12 @@ class SideTable {
   void start() {
     pages_.table().attach(pointer_to(kPages.begin), kPages.size() / sizeof(Page));
     advise({kPages.begin + 2 * kMiB, kPages.end}, MADV_HUGEPAGE);
+    // A prefetch from a page that is not present walks the page tables every time.
+    for (uptr at = 0; at < sizeof(Page); at += kPageSize) *pointer_to<volatile u8>(kPages.begin + at) = 0;
     uses_ = static_cast<Use*>(map_pages(kPages.size() / sizeof(Page) * sizeof(Use), "the history of shared memory"));
   }
 
-  // A word has an item in each of several columns. This one's page must exist.
+  // A word has an item in each of several columns. Without a page for it, this gives a dummy.
   static OMNISAN_INLINE Item& existing(uptr address, unsigned column = 0) {
     return item_in(index_entry(address, column).load(std::memory_order_acquire), address);
   }

@@ -6,7 +6,7 @@
 
 namespace omnisan {
 
-inline constinit std::atomic<Thread*> pausing_thread{nullptr};
+alignas(64) inline constinit std::atomic<Thread*> pausing_thread{nullptr};
 // Held from the pause to its end, and by a thread that sets up its Thread, before it can mark itself busy.
 inline constinit SpinLock pause_lock;
 

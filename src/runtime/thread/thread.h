@@ -57,6 +57,8 @@ struct alignas(64) Thread {
   OMNISAN_INLINE void set_owner(Slot new_slot, Epoch new_epoch) {
     owner = HotWord::owner_bits(new_slot, new_epoch);
     clock.set(new_slot, new_epoch);
+    ++publications;
+    shares_epoch_with_release = false;
     trace.set_owner(owner);
     if (block != nullptr && tracking_races()) block->current_word = current_word();
   }
@@ -74,6 +76,12 @@ struct alignas(64) Thread {
 
   // The depot's id for the stack of `caller`. It costs a step for each frame that is new since the last call.
   OMNISAN_INLINE StackId stack_id(Caller caller) {
+    const StackId stack = stack_cache.extend(stack_depot, outer_stack_id(caller), caller.pc);
+    return caller.entry != 0 ? stack_cache.extend(stack_depot, stack, caller.entry) : stack;
+  }
+
+  // The same for the frames outside the caller's own.
+  OMNISAN_INLINE StackId outer_stack_id(Caller caller) {
     StackSlot* const outer = caller.outer_slot();
     StackSlot* slot = outer;
     while ((slot->site & kSiteHasId) == 0) --slot;
@@ -82,8 +90,7 @@ struct alignas(64) Thread {
       slot->stack_id = stack = stack_cache.extend(stack_depot, stack, site_pc(*slot));
       slot->site |= kSiteHasId;
     }
-    stack = stack_cache.extend(stack_depot, stack, caller.pc);
-    return caller.entry != 0 ? stack_cache.extend(stack_depot, stack, caller.entry) : stack;
+    return stack;
   }
 
   // The stack of `caller` for a report: with the frames of foreign code too, where they can be unwound.
@@ -120,6 +127,9 @@ struct alignas(64) Thread {
   const StackSlot* traced_slot = nullptr;
   Trace trace;
   VectorClock clock;
+  // Releases and atomic writes, by which another thread may have got a pointer: see check/private_blocks.h.
+  u64 publications = 0;
+  bool shares_epoch_with_release = false;
 
   const u32 seat;  // a small number that no other living thread has
   ThreadId id = 0;
@@ -164,7 +174,7 @@ class PerThread {
   T* find(const Thread& thread) const { return __atomic_load_n(&items_[thread.seat], __ATOMIC_ACQUIRE); }
 
  private:
-  OMNISAN_NOINLINE T& add(u32 seat) {
+  OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE T& add(u32 seat) {
     T* item = new (map_pages(sizeof(T), "a thread's data")) T;
     __atomic_store_n(&items_[seat], item, __ATOMIC_RELEASE);
     return *item;

@@ -90,16 +90,6 @@ OMNISAN_KEEPS_REGISTERS void Trace::start_part() {
   code_page_ = 0;
 }
 
-void Trace::add_access(uptr pc, Range range, bool writes, bool atomic) {
-  const Touch touch = touch_of(writes, atomic);
-  if (range.size() <= 8 && std::has_single_bit(range.size()))
-    return add_small_access(pc, range.begin, range.size(), touch);
-  reserve(3);
-  put(Tag::kRange, pc << 2 | static_cast<u64>(touch));
-  append(range.begin);
-  append(range.end);
-}
-
 void Trace::add_lock(HeldLock lock) {
   reserve(2);
   state_.locks.push_back(lock);

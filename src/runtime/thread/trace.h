@@ -72,7 +72,15 @@ class Trace {
     __atomic_store_n(&next_, next + 1, __ATOMIC_RELEASE);
   }
 
-  void add_access(uptr pc, Range range, bool writes, bool atomic);
+  OMNISAN_INLINE void add_access(uptr pc, Range range, bool writes, bool atomic) {
+    const Touch touch = touch_of(writes, atomic);
+    const usize size = range.size();
+    if (size - 1 < 8 && (size & (size - 1)) == 0) return add_small_access(pc, range.begin, size, touch);
+    reserve(3);
+    put(Tag::kRange, pc << 2 | static_cast<u64>(touch));
+    append(range.begin);
+    append(range.end);
+  }
 
   void add_lock(HeldLock lock);
   // False if the lock is not held.

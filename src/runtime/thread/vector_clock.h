@@ -6,45 +6,64 @@
 
 namespace omnisan {
 
+// The first slots, which are all that most programs have, lie in the object itself.
 class VectorClock {
  public:
-  Epoch operator[](Slot slot) const { return slot < epochs_.size() ? epochs_[slot] : 0; }
-  bool empty() const { return epochs_.empty(); }
+  Epoch operator[](Slot slot) const {
+    if (slot < kNearSlots) [[likely]]
+      return near_[slot];
+    return slot - kNearSlots < far_.size() ? far_[slot - kNearSlots] : 0;
+  }
+
+  bool empty() const {
+    return far_.empty() && __builtin_reduce_or(load_unaligned<Quad>(near_) | load_unaligned<Quad>(near_ + kQuad)) == 0;
+  }
+
   bool has_seen(HotWord access) const { return access.epoch() <= (*this)[access.slot()]; }
 
   void set(Slot slot, Epoch epoch) {
-    if (slot >= epochs_.size()) [[unlikely]]
-      epochs_.resize(round_up(slot + 1, kLanes));
-    epochs_[slot] = epoch;
+    if (slot < kNearSlots) [[likely]] {
+      near_[slot] = epoch;
+      return;
+    }
+    if (slot - kNearSlots >= far_.size()) far_.resize(round_up(slot - kNearSlots + 1, kQuad));
+    far_[slot - kNearSlots] = epoch;
   }
 
   // Takes the later epoch in each slot.
-  void join(const VectorClock& other) {
-    const usize size = other.epochs_.size();
-    if (size > epochs_.size()) [[unlikely]]
-      epochs_.resize(size);
-    for (usize at = 0; at < size; at += kLanes) {
-      const auto mine = load_unaligned<Lanes>(&epochs_[at]);
-      store_unaligned(&epochs_[at], __builtin_elementwise_max(mine, load_unaligned<Lanes>(&other.epochs_[at])));
-    }
+  OMNISAN_INLINE void join(const VectorClock& other) {
+    join_epochs(near_, other.near_, kNearSlots);
+    if (!other.far_.empty()) join_far(other);
   }
 
-  void assign(const VectorClock& other) {
-    epochs_.resize(other.epochs_.size());
-    for (usize at = 0; at < epochs_.size(); at += kLanes) {
-      store_unaligned(&epochs_[at], load_unaligned<Lanes>(&other.epochs_[at]));
-      asm("" : "+r"(at));  // a clock is mostly too short to be worth a call of memcpy
-    }
+  OMNISAN_INLINE void assign(const VectorClock& other) {
+    __builtin_memcpy(near_, other.near_, sizeof near_);
+    far_.clear();
+    if (!other.far_.empty()) join_far(other);
   }
 
-  void clear() { epochs_.clear(); }
+  void clear() { assign({}); }
 
  private:
   // Signed, because SSE2 compares only those, and an epoch fits.
-  using Lanes = i32 __attribute__((vector_size(16)));
-  static constexpr usize kLanes = sizeof(Lanes) / sizeof(Epoch);
+  using Quad = i32 __attribute__((vector_size(16)));
+  static constexpr usize kQuad = sizeof(Quad) / sizeof(Epoch);
+  static constexpr usize kNearSlots = 2 * kQuad;
 
-  Vector<Epoch> epochs_;  // a multiple of kLanes
+  static OMNISAN_INLINE void join_epochs(Epoch* mine, const Epoch* other, usize count) {
+    for (usize at = 0; at < count; at += kQuad) {
+      store_unaligned(mine + at,
+                      __builtin_elementwise_max(load_unaligned<Quad>(mine + at), load_unaligned<Quad>(other + at)));
+    }
+  }
+
+  OMNISAN_NOINLINE void join_far(const VectorClock& other) {
+    if (other.far_.size() > far_.size()) far_.resize(other.far_.size());
+    join_epochs(far_.data(), other.far_.data(), other.far_.size());
+  }
+
+  Epoch near_[kNearSlots] = {};
+  Vector<Epoch> far_;  // a multiple of kQuad
 };
 
 }  // namespace omnisan

@@ -26,7 +26,7 @@ struct PastAccess {
 class World {
  public:
   World() {
-    static const bool mapped = (start_sync_objects(), map_planes() == 0);
+    static const bool mapped = map_planes() == 0 && (start_sync_objects(), true);
     EXPECT_TRUE(mapped);
     store_hot(kWord, HotWord::kFresh);
     for (Slot thread = 0; thread < kThreads; ++thread) clocks_[thread].set(thread, 1);
@@ -170,7 +170,7 @@ TEST(SizeClasses, GiveTheSmallestSlotThatFitsAndFindItAgain) {
     ASSERT_TRUE(index == 0 || kSizeClasses[index - 1].size < size);
   }
   for (const SizeClass& size_class : kSizeClasses) {
-    const usize last = SizeClass::kRegionSize / size_class.size - 1;
+    const usize last = size_class.span_size() / size_class.size - 1;
     EXPECT_EQ(size_class.slot_number(last * size_class.size), last);
     EXPECT_EQ(size_class.slot_number(last * size_class.size - 1), last - 1);
   }
