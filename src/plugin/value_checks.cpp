@@ -25,15 +25,16 @@ void add_zeros(Value* value, SmallSetVector<Value*, 8>& zeros) {
 }  // namespace
 
 ValueChecks::ValueChecks(Function& function) : function_(function) {
-  for (const Argument& argument : function.args()) program_values_.insert(&argument);
-  for (const Instruction& instruction : instructions(function)) {
-    program_values_.insert(&instruction);
+  for (Argument& argument : function.args()) values_before_.emplace_back(&argument);
+  for (Instruction& instruction : instructions(function)) {
+    values_before_.emplace_back(&instruction);
     computes_with_undefined_ |= !isa<PHINode, InsertValueInst>(instruction) && !instruction.getType()->isVectorTy() &&
                                 any_of(instruction.operands(), IsaPred<UndefValue>);
   }
 }
 
 void ValueChecks::streamline() {
+  for (const WeakVH& value : std::exchange(values_before_, {})) program_values_.insert(value);
   const Function* report = declare_entry(*function_.getParent(), Entry::used_uninitialized);
   SmallVector<Check> checks;
   for (Instruction& instruction : instructions(function_)) {

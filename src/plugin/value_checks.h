@@ -2,6 +2,7 @@
 #pragma once
 
 #include <llvm/ADT/DenseSet.h>
+#include <llvm/IR/ValueHandle.h>
 
 #include "plugin/emitter.h"
 
@@ -26,6 +27,7 @@ class ValueChecks {
   void test_sources_first(const Check& check) const;
 
   Function& function_;
+  std::vector<WeakVH> values_before_;  // some are erased meanwhile, and their addresses used again
   DenseSet<const Value*> program_values_;
   bool computes_with_undefined_ = false;
 };
