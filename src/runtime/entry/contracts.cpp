@@ -10,6 +10,7 @@
 #include "check/formats.h"
 #include "check/sync.h"
 #include "entry/entry_points.h"
+#include "entry/fuzzer_hooks.h"
 #include "entry/msan_interface.h"
 #include "entry/threads.h"
 #include "shadow/memory_state.h"
@@ -123,6 +124,7 @@ void __omnisan_contract_vector(const char* function, u32 flags, uptr vector, usi
 void __omnisan_contract_compare(const char* function, u32 flags, uptr left, uptr right, usize limit, u32 comparison) {
   const Call call = OMNISAN_CALL();
   const auto kind = static_cast<Comparison>(comparison);
+  if (has_fuzzer_hooks() && is_address(left) && is_address(right)) show_comparison(call.pc, left, right, limit, kind);
   if (kind != Comparison::kBytes) {
     if (!is_address(left) || !is_address(right)) return;
     const usize size = compared_size(left, right, limit, kind);

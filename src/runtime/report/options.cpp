@@ -168,12 +168,22 @@ void Options::parse(std::string_view text, Writer& problems) {
   }
 }
 
-void Options::parse_llvm(std::string_view text, Writer& problems) {
+void Options::parse_llvm(std::string_view text, Writer& problems, int depth_of_includes) {
   while (std::optional<Setting> setting = take_setting(text)) {
     // LLVM's 2 also keeps the program from installing a handler of its own.
     if (setting->name == "handle_segv" && setting->value == "2") setting->value = "1";
     const Synonym* synonym = std::ranges::find(kSynonyms, setting->name, &Synonym::llvm_name);
-    if (synonym != std::end(kSynonyms)) {
+    if (is_one_of(setting->name, "include include_if_exists") && setting->value) {
+      constexpr int kDeepest = 8;
+      Text contents;
+      if (depth_of_includes == kDeepest) {
+        problems << "the files of options include each other, at " << *setting->value << '\n';
+      } else if (read_file(keep_string(*setting->value), contents)) {
+        parse_llvm(contents.view(), problems, depth_of_includes + 1);
+      } else if (setting->name == "include") {
+        problems << "cannot read the options in " << *setting->value << '\n';
+      }
+    } else if (synonym != std::end(kSynonyms)) {
       apply(*this, nearest_row(synonym->name), *setting, problems);
     } else if (is_one_of(setting->name, kSharedWithLlvm)) {
       apply(*this, nearest_row(setting->name), *setting, problems);

@@ -17,7 +17,7 @@ struct Options {
   void parse(std::string_view text, Writer& problems);
 
   // The same for the options of one of LLVM's sanitizers. Those that have no meaning here are passed over.
-  void parse_llvm(std::string_view text, Writer& problems);
+  void parse_llvm(std::string_view text, Writer& problems, int depth_of_includes = 0);
 
   void describe(Writer& out) const;
 };

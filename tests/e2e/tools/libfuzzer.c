@@ -6,10 +6,12 @@
 // CHECK: Test unit written to ./crash-
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 static volatile uint8_t sink;
 
 int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  if (size >= 2 && data[0] == 'o' && data[1] == 'k') sink = data[size];
+  // Chance would not find these, so the fuzzer has to be shown the comparison.
+  if (size >= 12 && memcmp(data, "open, sesame", 12) == 0) sink = data[size];
   return 0;
 }
