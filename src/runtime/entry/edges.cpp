@@ -7,16 +7,10 @@
 #include "check/barriers.h"
 #include "check/sync.h"
 #include "entry/interpose.h"
+#include "entry/resets.h"
 
 namespace omnisan {
 namespace {
-
-template <typename Object>
-int after_reset(int result, Caller caller, Object* object) {
-  if (result != 0) return result;
-  in_runtime([&](Thread& thread) { note_object_reset(thread, caller, {address_of(object), address_of(object + 1)}); });
-  return 0;
-}
 
 OMNISAN_GLOBAL SharedClock exit_registrations;
 

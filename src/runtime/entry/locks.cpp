@@ -5,6 +5,7 @@
 #include "check/sync.h"
 #include "entry/c11.h"
 #include "entry/interpose.h"
+#include "entry/resets.h"
 #include "entry/waiting.h"
 #include "thread/registry.h"
 
@@ -100,32 +101,22 @@ OMNISAN_INLINE int wait_with(Caller caller, pthread_cond_t* condition, pthread_m
   return relock.error;
 }
 
-template <typename Object>
-int after_lock_reset(int error, Caller caller, Object* object) {
-  if (error != 0) return error;
-  in_runtime([&](Thread& thread) {
-    drop_holds(thread, address_of(object));
-    note_object_reset(thread, caller, {address_of(object), address_of(object + 1)});
-  });
-  return 0;
-}
-
 }  // namespace
 
 // Each takes the function's parameters, of which one is `object`, and then their names.
 #define OMNISAN_UNPACK(...) __VA_ARGS__
 
-#define OMNISAN_MAKES(name, parameters, arguments)                                         \
-  OMNISAN_INTERPOSE(int, name, OMNISAN_UNPACK parameters) {                                \
-    const Caller caller = OMNISAN_CALLER();                                                \
-    return after_lock_reset(OMNISAN_REAL(name)(OMNISAN_UNPACK arguments), caller, object); \
+#define OMNISAN_MAKES(name, parameters, arguments)                                    \
+  OMNISAN_INTERPOSE(int, name, OMNISAN_UNPACK parameters) {                           \
+    const Caller caller = OMNISAN_CALLER();                                           \
+    return after_reset(OMNISAN_REAL(name)(OMNISAN_UNPACK arguments), caller, object); \
   }
 
-#define OMNISAN_DESTROYS(name, parameter)                                \
-  OMNISAN_INTERPOSE(int, name, parameter) {                              \
-    const Caller caller = OMNISAN_CALLER();                              \
-    before_destroying(caller, object);                                   \
-    return after_lock_reset(OMNISAN_REAL(name)(object), caller, object); \
+#define OMNISAN_DESTROYS(name, parameter)                           \
+  OMNISAN_INTERPOSE(int, name, parameter) {                         \
+    const Caller caller = OMNISAN_CALLER();                         \
+    before_destroying(caller, object);                              \
+    return after_reset(OMNISAN_REAL(name)(object), caller, object); \
   }
 
 #define OMNISAN_TRIES(name, flags, parameters, arguments)                                                     \
@@ -234,13 +225,13 @@ OMNISAN_DEFINE(int, pthread_spin_lock, pthread_spinlock_t* lock) {
 
 OMNISAN_INTERPOSE(int, mtx_init, pthread_mutex_t* mutex, int type) {
   const Caller caller = OMNISAN_CALLER();
-  return after_lock_reset(OMNISAN_REAL(mtx_init)(mutex, type), caller, mutex);
+  return after_reset(OMNISAN_REAL(mtx_init)(mutex, type), caller, mutex);
 }
 
 OMNISAN_DEFINE(void, mtx_destroy, pthread_mutex_t* mutex) {
   const Caller caller = OMNISAN_CALLER();
   before_destroying(caller, mutex);
-  after_lock_reset(OMNISAN_REAL(pthread_mutex_destroy)(mutex), caller, mutex);
+  after_reset(OMNISAN_REAL(pthread_mutex_destroy)(mutex), caller, mutex);
 }
 
 OMNISAN_DEFINE(int, mtx_lock, pthread_mutex_t* mutex) { return c11_result(lock_mutex(OMNISAN_CALLER(), mutex)); }
@@ -257,7 +248,7 @@ OMNISAN_DEFINE(int, cnd_timedwait, pthread_cond_t* condition, pthread_mutex_t* m
 
 OMNISAN_DEFINE(void, cnd_destroy, pthread_cond_t* condition) {
   const Caller caller = OMNISAN_CALLER();
-  after_lock_reset(OMNISAN_REAL(pthread_cond_destroy)(condition), caller, condition);
+  after_reset(OMNISAN_REAL(pthread_cond_destroy)(condition), caller, condition);
 }
 
 // These return zero on success, and no other result that could be mistaken.
