@@ -62,28 +62,16 @@ void copy_with_shadow(Thread& thread, const Caller* caller, uptr to, uptr from, 
   const usize granules = (round_up(target.end, 4) - lowest) / 4;
   Origin source{~u32{0}};
   Origin chained;
-  const auto chained_from = [&](Origin origin) {
-    if (origin != source) chained = caller != nullptr ? chain_origin(thread, *caller, origin) : origin;
-    source = origin;
-    return chained;
-  };
-  const bool keeps_alignment = (to - from) % 8 == 0;
-  const uptr stride = to > from ? -4 : 4;
-  uptr granule = to > from ? lowest + 4 * (granules - 1) : lowest;
-  for (usize left = granules; left != 0; --left, granule += stride) {
-    if (load_unaligned<u32>(shadow_of(granule)) == 0) continue;
-    if (keeps_alignment && granule >= to && granule + 4 <= target.end) {
-      // Healed bytes have their expected values, so they need a witness here if they had one there.
-      const u32 origin = *origin_of(granule - to + from);
-      *origin_of(granule) = chained_from({origin & Origin::kUsedBits}).id | (origin & kHasWitness);
-      if ((origin & kHasWitness) != 0) store_unaligned(witness_of(granule), *pointer_to<u32>(granule));
-      continue;
-    }
+  for (usize step = 0; step < granules; ++step) {
+    const uptr granule = lowest + 4 * (to > from ? granules - 1 - step : step);
     const usize skipped = granule < to ? to - granule : 0;
     const u32 poison = load_unaligned<u32>(shadow_of(granule)) >> 8 * skipped;
     if (poison == 0) continue;
     const uptr poisoned_byte = granule + skipped + std::countr_zero(poison) / 8;
-    witness_granule(granule, target, chained_from({*origin_of(poisoned_byte - to + from) & Origin::kUsedBits}));
+    const Origin origin{*origin_of(poisoned_byte - to + from) & Origin::kUsedBits};
+    if (origin != source) chained = caller != nullptr ? chain_origin(thread, *caller, origin) : origin;
+    source = origin;
+    witness_granule(granule, target, chained);
   }
 }
 

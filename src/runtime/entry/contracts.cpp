@@ -122,11 +122,11 @@ void __omnisan_contract_vector(const char* function, u32 flags, uptr vector, usi
 }
 
 void __omnisan_contract_compare(const char* function, u32 flags, uptr left, uptr right, usize limit, u32 comparison) {
+  if (!is_address(left) || !is_address(right)) return;
   const Call call = OMNISAN_CALL();
   const auto kind = static_cast<Comparison>(comparison);
-  if (has_fuzzer_hooks() && is_address(left) && is_address(right)) show_comparison(call.pc, left, right, limit, kind);
+  if (has_fuzzer_hooks()) show_comparison(call.pc, left, right, limit, kind);
   if (kind != Comparison::kBytes) {
-    if (!is_address(left) || !is_address(right)) return;
     const usize size = compared_size(left, right, limit, kind);
     for (const uptr side : {left, right}) call.apply({side, side + size}, apply_scan);
     return;
@@ -137,7 +137,7 @@ void __omnisan_contract_compare(const char* function, u32 flags, uptr left, uptr
     call.apply({side, side + limit}, [&](Thread& thread, const Access& access) {
       poisoned = check_access(thread, access) && is_poisoned(access.range);
     });
-    if (!poisoned || !is_address(left) || !is_address(right)) continue;
+    if (!poisoned) continue;
     Call{call.pc, function, flags & kChecksValue}.apply({side, side + compared_size(left, right, limit, kind)},
                                                         apply_access);
   }
