@@ -57,6 +57,7 @@ constexpr uptr site_address(uptr address) { return 8 * kTiB + kSiteSkew + (addre
 
 // The runtime's own tables lie in the parts of the windows that no plane uses.
 inline constexpr Range kSideIndexes{33 * kTiB, 33 * kTiB + 256 * kGiB};
+inline constexpr Range kPageFlags{kSideIndexes.end, kSideIndexes.end + 4 * kGiB};
 inline constexpr Range kSidePages{34 * kTiB, 38 * kTiB};
 inline constexpr Range kBlockHeaders{81 * kTiB, 83 * kTiB};
 inline constexpr Range kFrameHeaders{83 * kTiB, 84 * kTiB};

@@ -110,19 +110,18 @@ OMNISAN_INLINE bool try_renew_load(Thread& thread, uptr address, usize size, u32
                         false,
                         thread.owner | HotWord::kAtomicBit,
                         static_cast<u32>(pc),
-                        thread.lane};
+                        thread.lane,
+                        thread.lane_column};
   const HotWord hot = load_hot(address);
   if (!hot.has_lane(read.lane) || address % 8 + size > 8 || (flags & kChecksRace) == 0) return false;
   if ((hot.bits & HotWord::kLockedBit) != 0 || thread.ignores.accesses != 0) return false;
-  LaneEntry& place = lanes.existing(address, read.lane);
-  const LaneEntry entry = load_entry(place);
+  const LaneEntry entry = load_entry(lanes.existing(address, read.lane_column));
   if (entry.bytes() != read.bytes) return false;
   // Either test would nearly do. But a lane can be shared, and a clock can know a slot without having acquired from it.
   if (detail::joins_clock(flags) && ((entry.bits & LaneEntry::kAcquiredBit) == 0 || !thread.clock.has_seen(hot)))
     return false;
-  return renew_entry(place, entry, read, [&] {
-           thread.trace_small_access(pc, address, size, Trace::Touch::kAtomicRead);
-         }) == Progress::kRecorded;
+  return renew_entry(hot, read, [&] { thread.trace_small_access(pc, address, size, Trace::Touch::kAtomicRead); }) ==
+         Progress::kRecorded;
 }
 
 // The instruction runs between this and `end_atomic`, while its word is locked, so that the clocks follow the order

@@ -50,7 +50,6 @@ void switch_stack(Thread& thread, StackSlot* top) {
   if (Fiber* left = fiber_of(thread, top_slot())) left->suspended_at = top_slot();
   // The trace has the callers of the stack that was left.
   for (StackSlot* slot = top; !is_bottom(*slot); --slot) slot->site &= ~kSiteTraced;
-  thread.traced_slot = nullptr;
   __omnisan_thread.top = address_of(top);
 }
 

@@ -86,9 +86,10 @@ uptr add_block(Thread& thread, Caller caller, uptr frame, usize size, usize alig
 void drop_blocks_after(Thread& thread, uptr frame, uptr block) {
   uptr& newest = frame_header(frame).next;
   while (newest != block && newest != 0) {
-    const FrameHeader& header = frame_header(newest);
+    FrameHeader& header = frame_header(newest);
     make_unaddressable(newest + (usize{1} << header.offset_log), header.size);
-    give_back(thread, std::exchange(newest, uptr{header.next}));
+    const uptr dropped = std::exchange(newest, std::exchange(header.next, 0));
+    give_back(thread, dropped);
   }
 }
 

@@ -19,10 +19,9 @@ uptr take_new_frame(Thread& thread, Caller caller, unsigned size_log);
 
 OMNISAN_INLINE void open_frame(const Thread& thread, uptr frame, FrameLayout& layout) {
   StackSlot& slot = *top_slot();
-  FrameHeader& header = frame_header(frame, layout.size_log);
+  FrameHeader& header = frame_header(frame);
   header.layout = &layout;
   header.machine_frame = slot.machine_frame;
-  header.next = 0;
   header.thread = thread.id;
   header.state = FrameHeader::State::kLive;
   header.is_block = false;

@@ -51,42 +51,75 @@ void add_lock_stacks(Finding& finding) {
 }
 
 // Whoever else touches a word at this moment races with a write to all of it, and that race shows in another word of
-// a long range. So the common large copy does without a locked instruction for each word.
-OMNISAN_INLINE bool try_overwrite(HotWord hot, const WordAccess& part, const VectorClock& clock) {
-  if (part.bytes != 0xff || hot.cold() != Cold::kStale) return false;
-  const u64 successor = simple_successor(hot, part, clock);
-  if (successor == 0) return false;
-  if (takes_site(hot, part)) *site_of(part.word) = part.site;
-  store_hot(part.word, successor);
+// a long range. So the common large copy does without a locked instruction for each word. This writes the run of whole
+// words from `part` on that have the same history, and returns its end.
+OMNISAN_INLINE uptr overwrite_run(HotWord hot, const WordAccess& part, uptr end, const VectorClock& clock) {
+  const u64 successor = part.bytes == 0xff && hot.cold() == Cold::kStale ? simple_successor(hot, part, clock) : 0;
+  if (successor == 0) return part.word;
+  if (hot.lanes() != 0) end = part.word + 8;
+  const bool new_site = takes_site(hot, part);
+  u64* hot_word = hot_of(part.word);
+  u32* site = site_of(part.word);
+  uptr word = part.word;
+  do {
+    if (new_site) *site++ = part.site;
+    __atomic_store_n(hot_word++, successor, __ATOMIC_RELEASE);
+    word += 8;
+  } while (word + 8 <= end && __atomic_load_n(hot_word, __ATOMIC_ACQUIRE) == hot.bits);
+  return word;
+}
+
+// Records `range` word by word. A word that needs more than the quick steps, or is unaddressable, goes to `go_on`,
+// which can end the walk by returning false.
+template <bool kIsWrite, typename Announce, typename GoOn>
+OMNISAN_INLINE bool record_words(WordAccess part, Range range, const VectorClock& clock, Announce announce,
+                                 GoOn go_on) {
+  const bool is_long_write = kIsWrite && range.size() > 32 && !part.atomic();
+  part.writes = kIsWrite;
+  part.bytes = 0xff << range.begin % 8;
+  for (part.word = round_down(range.begin, 8); part.word < range.end; part.word += 8, part.bytes = 0xff) {
+    if (range.end - part.word < 8) part.bytes &= 0xff >> (-range.end % 8);
+    const HotWord hot = load_hot(part.word);
+    if (part.is_in(hot)) continue;
+    Progress progress = Progress::kNeedsCells;
+    if ((hot.unaddressable() & part.bytes) == 0) [[likely]] {
+      if (is_long_write) {
+        announce();
+        if (const uptr done = overwrite_run(hot, part, range.end, clock); done != part.word) {
+          part.word = done - 8;
+          continue;
+        }
+      }
+      progress = record_quickly(hot, part, clock, announce);
+    }
+    if (progress != Progress::kRecorded && !go_on(progress, part)) return false;
+  }
   return true;
 }
 
 template <bool kIsWrite>
 OMNISAN_INLINE void check_words(Thread& thread, const Access& access) {
-  const Range range = access.range;
-  const bool is_long_write = kIsWrite && range.size() > 32 && !access.atomic;
   bool traced = false;
   bool raced = false;
   const auto announce = [&] {
-    if (!std::exchange(traced, true)) thread.trace_access(access.caller, range, kIsWrite, access.atomic);
+    if (!std::exchange(traced, true)) thread.trace_access(access.caller, access.range, kIsWrite, access.atomic);
   };
-  WordAccess part = part_in_word(thread, access, round_down(range.begin, 8));
-  part.writes = kIsWrite;
-  if (!kIsWrite) prefetch_for_read(range.begin, thread.lane);
-  for (; part.word < range.end; part.word += 8, part.bytes = 0xff) {
-    if (range.end - part.word < 8) part.bytes &= byte_mask(0, range.end - part.word);
-    const HotWord hot = load_hot(part.word);
-    if (part.is_in(hot)) continue;
-    if (is_long_write) {
-      announce();
-      if (try_overwrite(hot, part, thread.clock)) continue;
-    }
-    const Progress progress = record_quickly(hot, part, thread.clock, announce);
-    if (progress == Progress::kRecorded) continue;
+  const WordAccess first = part_in_word(thread, access, round_down(access.range.begin, 8));
+  record_words<kIsWrite>(first, access.range, thread.clock, announce, [&](Progress progress, WordAccess part) {
     announce();
-    const std::optional<Conflict> conflict = record_with_cells(progress, WordAccess(part), thread.clock);
+    const std::optional<Conflict> conflict = record_with_cells(progress, part, thread.clock);
     if (conflict && !std::exchange(raced, true)) report_race(thread, access, part.word, *conflict);
-  }
+    return true;
+  });
+}
+
+// For a range that reaches into two pages at most; a longer one is recorded like any other.
+OMNISAN_INLINE bool is_in_constant_pages(Range range) {
+  return is_constant(range.begin) && range.size() <= kPageSize && is_constant(range.end - 1);
+}
+
+OMNISAN_NOINLINE void trace_range(Thread& thread, uptr pc, Range range, bool writes) {
+  thread.trace_access(Caller::compiled(pc), range, writes, false);
 }
 
 }  // namespace
@@ -102,6 +135,7 @@ std::optional<Conflict> record_with_cells(Progress progress, const WordAccess& p
   if ((word->hot().unaddressable() & part.bytes) == 0 &&
       !(stays_aside && !part.atomic() && word->has_seen_all_writes(clock) && word->try_take_lane(part, clock))) {
     if (part.writes && !part.atomic() && word->has_cell()) end_sync_objects(word->cell(), part.bytes);
+    if (progress == Progress::kWantsHotWord) word->settle_lane(part);
     conflict = word->record(part, clock);
   }
   word->unlock();
@@ -111,6 +145,21 @@ std::optional<Conflict> record_with_cells(Progress progress, const WordAccess& p
 void check_race(Thread& thread, const Access& access) {
   access.writes() ? check_words<true>(thread, access) : check_words<false>(thread, access);
 }
+
+template <bool kIsWrite>
+bool try_record_range(Thread& thread, uptr pc, Range range) {
+  if (!kIsWrite && is_in_constant_pages(range)) return is_addressable(range);
+  bool traced = false;
+  return record_words<kIsWrite>(
+      plain_access(thread, pc, range.begin, 0, kIsWrite), range, thread.clock,
+      [&]() OMNISAN_INLINE_LAMBDA {
+        if (!std::exchange(traced, true)) trace_range(thread, pc, range, kIsWrite);
+      },
+      [](Progress, const WordAccess&) { return false; });
+}
+
+template bool try_record_range<false>(Thread& thread, uptr pc, Range range);
+template bool try_record_range<true>(Thread& thread, uptr pc, Range range);
 
 void check_race_with_free(Thread& thread, const Access& access) {
   for (uptr word = access.range.begin; word < access.range.end; word += 8) {

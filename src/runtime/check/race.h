@@ -3,11 +3,17 @@
 
 #include "check/access.h"
 #include "check/word_history.h"
+#include "shadow/constant_pages.h"
 
 namespace omnisan {
 
 // Checks and records an access to addressable memory.
 void check_race(Thread& thread, const Access& access);
+
+// The same for a plain access by compiled code to any range with planes. It gives up, and returns false, at a word
+// that is unaddressable or needs its cold cells.
+template <bool kIsWrite>
+bool try_record_range(Thread& thread, uptr pc, Range range);
 
 // Checks and records an access that `record_quickly` has left at `progress`, and that has been traced.
 std::optional<Conflict> record_with_cells(Progress progress, const WordAccess& part, const VectorClock& clock);
@@ -21,13 +27,32 @@ void forget_history(Range range);
 // `word` must not be locked by this thread.
 void report_race(Thread& thread, const Access& access, uptr word, const Conflict& conflict);
 
+// A read of a constant page is not recorded. But now and then one takes the hot word, as a read of the whole word, so
+// that a word that is read often passes inline.
+OMNISAN_INLINE void note_constant_read(Thread& thread, uptr word) {
+  constexpr u8 kReadsBetween = 63;
+  if (thread.constant_reads-- != 0) return;
+  thread.constant_reads = kReadsBetween;
+  HotWord hot = load_hot(word);
+  const ByteMask bytes = ~hot.unaddressable();
+  if (bytes != 0 && (hot.bits & (HotWord::kLockedBit | HotWord::kColdBits)) == 0)
+    replace_hot(word, hot, (thread.owner | untouched_bytes(hot)) & ~HotWord::byte_bits(bytes, false));
+}
+
 OMNISAN_INLINE WordAccess part_in_word(const Thread& thread, const Access& access, uptr word) {
   return {word,
           bytes_in_range(word, access.range),
           access.writes(),
           thread.owner | (access.atomic ? HotWord::kAtomicBit : 0),
           static_cast<u32>(access.caller.pc),
-          thread.lane};
+          thread.lane,
+          thread.lane_column};
+}
+
+OMNISAN_INLINE WordAccess plain_access(const Thread& thread, uptr pc, uptr address, ByteMask bytes, bool writes) {
+  __builtin_assume((thread.owner & ~HotWord::kOwnerBits) == 0);
+  return {round_down(address, 8), bytes,          writes, thread.owner, static_cast<u32>(pc), thread.lane,
+          thread.lane_column,     thread.lane_bit};
 }
 
 }  // namespace omnisan

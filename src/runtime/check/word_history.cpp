@@ -157,8 +157,14 @@ bool LockedWord::try_take_lane(const WordAccess& read, const VectorClock& clock,
   return true;
 }
 
+void LockedWord::settle_lane(const WordAccess& read) {
+  LaneEntry& place = lanes.existing(word_, read.lane_column);
+  if (hot_.has_lane(read.lane) && load_entry(place).owner() == read.owner)
+    __atomic_store_n(&place.bits, place.bits | LaneEntry::kSettledBit, __ATOMIC_RELAXED);
+}
+
 void LockedWord::empty_lane(Lane lane, const WordAccess& access, const VectorClock& clock) {
-  const LaneEntry entry = load_entry(lanes.existing(word_, lane));
+  const LaneEntry entry = load_entry(lanes.existing(word_, LaneTable::column(lane)));
   const HotWord later{(access.owner | HotWord::kUntouched) & ~access.byte_bits()};
   for (HotWord read : {entry.earlier(), entry.newer()}) {
     if (clock.has_seen(read)) read = without_superseded(read, later);

@@ -29,6 +29,8 @@ struct WordAccess {
   u64 owner;  // with the atomic bit if the access is atomic
   u32 site;
   Lane lane;
+  LaneTable::Column lane_column = LaneTable::column(lane);
+  u64 lane_bit = HotWord::lane_bit(lane);
 };
 
 // The site of an atomic that threads have waited for. It is not kept up, which would move one more cache line with each
@@ -89,16 +91,6 @@ OMNISAN_INLINE bool plainly_follows_writes(HotWord hot, const VectorClock& clock
 
 OMNISAN_INLINE LaneEntry first_entry(const WordAccess& read) { return {read.owner | read.byte_bits(), read.site, 0}; }
 
-// Whether a plain read is allowed and adds nothing to a lane that has lost the hot word to another reader. It needs no
-// entry into the runtime.
-OMNISAN_INLINE bool is_settled_in_lane(uptr word, ByteMask bytes, u64 owner, Lane lane) {
-  const HotWord hot = load_hot(word);
-  if (!hot.has_lane(lane) || (hot.unaddressable() & bytes) != 0) return false;
-  const u64 wanted = LaneEntry::kSettledBit | HotWord::byte_bits(bytes, false);
-  const u64 entry = __atomic_load_n(&lanes.existing(word, lane).bits, __ATOMIC_RELAXED);
-  return (entry & (HotWord::kOwnerBits | HotWord::kAtomicBit | wanted)) == (owner | wanted);
-}
-
 // How far an access has come.
 enum class Progress : u8 {
   kRecorded,
@@ -106,25 +98,36 @@ enum class Progress : u8 {
   kWantsHotWord,  // a read that is repeated often within an epoch, and would pass inline from then on
 };
 
-// Records a read in `entry`, which lies at `place`, if that is the thread's own and has room. `announce` is called
-// before anything new is recorded.
+// Counts a read that its lane has already. Taking the hot word is dear, and more so from another reader.
+OMNISAN_INLINE Progress count_repeat(LaneEntry& place, LaneEntry entry, const WordAccess& read, HotWord hot) {
+  if (read.atomic() || (entry.bits & LaneEntry::kSettledBit) != 0) return Progress::kRecorded;
+  const u64 enough =
+      (hot.bits & HotWord::kLaneBits) == read.lane_bit ? 7 * LaneEntry::kOneRepeat : LaneEntry::kRepeatBits;
+  if ((entry.bits & LaneEntry::kRepeatBits) >= enough) return Progress::kWantsHotWord;
+  entry.bits += LaneEntry::kOneRepeat;
+  store_entry(place, entry);
+  return Progress::kRecorded;
+}
+
+// Records a read in the lane that `hot` gives it, if the entry there is the thread's own and has room. `announce` is
+// called before anything new is recorded.
 template <typename Announce>
-OMNISAN_INLINE Progress renew_entry(LaneEntry& place, LaneEntry entry, const WordAccess& read, Announce announce) {
+OMNISAN_INLINE Progress renew_entry(HotWord hot, const WordAccess& read, Announce announce) {
+  LaneEntry& place = lanes.existing(read.word, read.lane_column);
+  LaneEntry entry = load_entry(place);
   const u64 difference = entry.owner() ^ read.owner;
-  if (difference == 0 && (read.bytes & ~entry.bytes()) == 0) {
-    if (read.atomic() || (entry.bits & LaneEntry::kSettledBit) != 0) return Progress::kRecorded;
-    entry.bits += LaneEntry::kOneRepeat;
-    store_entry(place, entry);
-    return (entry.bits & LaneEntry::kSettledBit) != 0 ? Progress::kWantsHotWord : Progress::kRecorded;
-  }
   if (difference == 0) {
+    if ((read.bytes & ~entry.bytes()) == 0) return count_repeat(place, entry, read, hot);
     entry.bits = (entry.bits | read.byte_bits()) & ~u64{read.bytes};
   } else {
     const ByteMask left = entry.bytes() & ~read.bytes;
     const ByteMask left_earlier = entry.earlier_bytes() & ~read.bytes;
     if ((difference & ~HotWord::kEpochBits) != 0 || (left != 0 && left_earlier != 0)) return Progress::kNeedsCells;
-    entry = {first_entry(read).bits | (entry.bits & LaneEntry::kAcquiredBit) | left | left_earlier, read.site,
-             left != 0 ? entry.epoch() : entry.earlier_epoch};
+    const u64 acquired = read.atomic() ? entry.bits & LaneEntry::kAcquiredBit : 0;
+    entry = {first_entry(read).bits | acquired | left | left_earlier, read.site,
+             left != 0            ? entry.epoch()
+             : read.bytes != 0xff ? entry.earlier_epoch
+                                  : 0};
   }
   announce();
   store_entry(place, entry);
@@ -213,6 +216,9 @@ class LockedWord {
   // Records a read that comes after all writes in its lane. False if another thread may still be using that.
   bool try_take_lane(const WordAccess& read, const VectorClock& clock, u64 entry_flags = 0);
 
+  // Makes a read that is about to take the hot word the last in this epoch to ask for it.
+  void settle_lane(const WordAccess& read);
+
   // Moves the reads in the lanes to the cells, except what `access` supersedes.
   OMNISAN_INLINE void empty_lanes(const WordAccess& access, const VectorClock& clock) {
     if (access.writes && supersedes_lanes(hot_, access, clock)) hot_.bits &= ~HotWord::kLaneBits;
@@ -247,6 +253,10 @@ class LockedWord {
 template <typename Announce>
 OMNISAN_INLINE Progress record_quickly(HotWord hot, const WordAccess& access, const VectorClock& clock,
                                        Announce announce) {
+  if (!access.writes && (hot.bits & access.lane_bit) != 0) {
+    const Progress progress = renew_entry(hot, access, announce);
+    if (progress != Progress::kNeedsCells) return progress;
+  }
   if (const u64 successor = access.atomic() ? 0 : simple_successor(hot, access, clock)) {
     announce();
     const bool new_site = takes_site(hot, access);
@@ -255,11 +265,7 @@ OMNISAN_INLINE Progress record_quickly(HotWord hot, const WordAccess& access, co
     return Progress::kRecorded;
   }
   if (access.writes) return Progress::kNeedsCells;
-  if (hot.has_lane(access.lane)) {
-    LaneEntry& place = lanes.existing(access.word, access.lane);
-    const Progress progress = renew_entry(place, load_entry(place), access, announce);
-    if (progress != Progress::kNeedsCells) return progress;
-  } else if (!access.atomic() && !hot.locked() && plainly_follows_writes(hot, clock)) {
+  if (!hot.has_lane(access.lane) && !access.atomic() && !hot.locked() && plainly_follows_writes(hot, clock)) {
     announce();
     LaneEntry& place = lanes.at(access.word, access.lane);
     if (!replace_hot(access.word, hot, hot.bits | HotWord::kLockedBit)) return Progress::kNeedsCells;

@@ -2,6 +2,8 @@
 #include "check/race.h"
 #include "check/uninit.h"
 #include "entry/entry_points.h"
+#include "entry/load_stub.h"
+#include "entry/quick_ranges.h"
 
 namespace omnisan {
 namespace {
@@ -47,89 +49,92 @@ OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE void record_slowly(Progress progress, u
     report_race(thread, access, word, *conflict);
 }
 
-// The steps below call each other last, so that each saves only the registers that it needs itself.
-
-template <usize kSize, bool kIsWrite>
-OMNISAN_INLINE u32 finish(uptr address) {
-  return !kIsWrite && is_poisoned({address, address + kSize}) ? heal_loaded<kSize>(address) : 0;
+template <usize kSize>
+OMNISAN_INLINE ByteMask bytes_at(uptr address) {
+  return kSize == 8 ? 0xff : byte_mask(address % 8, kSize);
 }
 
-// Records an access within one word. False if it needs the full check.
+template <bool kIsWrite>
+using Result = std::conditional_t<kIsWrite, void, u32>;
+
 template <usize kSize, bool kIsWrite>
-OMNISAN_INLINE bool record_simply(uptr address, uptr pc) {
+OMNISAN_KEEPS_REGISTERS OMNISAN_INLINE Result<kIsWrite> finish(uptr address) {
+  if constexpr (!kIsWrite) {
+    if (!is_poisoned({address, address + kSize})) return 0;
+    OMNISAN_JUMP(heal_loaded<kSize>(address));
+  }
+}
+
+template <usize kSize, bool kIsWrite>
+OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE Result<kIsWrite> check_sized(uptr address) {
+  return static_cast<Result<kIsWrite>>(
+      check_fully(address, kSize, kAllChecks | (kIsWrite ? kWrites : 0), OMNISAN_RETURN_ADDRESS()));
+}
+
+template <usize kSize, bool kIsWrite>
+OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE Result<kIsWrite> check_across_words(uptr address) {
+  if (!passes_quickly<kIsWrite>({address, address + kSize}, OMNISAN_RETURN_ADDRESS()))
+    OMNISAN_JUMP(check_sized<kSize, kIsWrite>(address));
+  OMNISAN_JUMP(finish<kSize, kIsWrite>(address));
+}
+
+// An access within one word.
+template <usize kSize, bool kIsWrite>
+OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE Result<kIsWrite> record(uptr address) {
   Thread* thread = known_thread();
-  if (thread == nullptr || is_busy(*thread) || !try_enter(*thread)) [[unlikely]]
-    return false;
-  if (!kIsWrite) prefetch_for_read(address, thread->lane);
-  const WordAccess access{round_down(address, 8),
-                          byte_mask(address % 8, kSize),
-                          kIsWrite,
-                          __omnisan_thread.current_word & HotWord::kOwnerBits,
-                          static_cast<u32>(pc),
-                          thread->lane};
+  if (!try_enter_to_record(thread)) OMNISAN_JUMP(check_sized<kSize, kIsWrite>(address));
+  const uptr pc = OMNISAN_RETURN_ADDRESS();
+  const WordAccess access = plain_access(*thread, pc, address, bytes_at<kSize>(address), kIsWrite);
   const HotWord hot = load_hot(address);
-  const bool is_usual = access.owner != 0 && (hot.unaddressable() & access.bytes) == 0;
-  if (is_usual) [[likely]] {
+  if ((hot.unaddressable() & access.bytes) != 0) {
+    leave(*thread);
+    OMNISAN_JUMP(check_sized<kSize, kIsWrite>(address));
+  }
+  if (!kIsWrite && is_constant(address)) {
+    note_constant_read(*thread, access.word);
+  } else {
     const Progress progress = record_quickly(hot, access, thread->clock, [&]() OMNISAN_INLINE_LAMBDA {
       thread->trace_small_access(pc, address, kSize, Trace::touch_of(kIsWrite, false));
     });
     if (progress != Progress::kRecorded) record_slowly(progress, address, kSize, kIsWrite, pc);
   }
   leave(*thread);
-  return is_usual;
+  OMNISAN_JUMP(finish<kSize, kIsWrite>(address));
 }
 
-template <usize kSize, bool kIsWrite>
-OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE u32 check_across_words(uptr address, uptr pc) {
-  const Range range{address, address + kSize};
-  const u64 current = __omnisan_thread.current_word;
-  const Thread* thread = known_thread();
-  for (uptr word = round_down(address, 8); word < range.end; word += 8) {
-    const ByteMask bytes = bytes_in_range(word, range);
-    if (((*hot_of(word) ^ current) & HotWord::must_match(bytes, kIsWrite)) == 0) continue;
-    if (kIsWrite || thread == nullptr || !is_settled_in_lane(word, bytes, current, thread->lane))
-      return check_fully(address, kSize, kAllChecks | (kIsWrite ? kWrites : 0), pc);
-  }
-  return finish<kSize, kIsWrite>(address);
+// Compiled code cannot always tell which bytes of a word are meant, so the hot word may let it pass after all.
+template <usize kSize>
+OMNISAN_KEEPS_REGISTERS OMNISAN_INLINE void check_store(uptr address) {
+  if (address % 8 + kSize > 8) OMNISAN_JUMP(check_across_words<kSize, true>(address));
+  if (((load_hot(address).bits ^ __omnisan_thread.current_word) &
+       HotWord::must_match(bytes_at<kSize>(address), true)) != 0)
+    OMNISAN_JUMP(record<kSize, true>(address));
 }
 
-template <usize kSize, bool kIsWrite>
-OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE u32 record(uptr address, uptr pc) {
-  if (record_simply<kSize, kIsWrite>(address, pc)) return finish<kSize, kIsWrite>(address);
-  return check_fully(address, kSize, kAllChecks | (kIsWrite ? kWrites : 0), pc);
+template <usize kSize>
+OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE u32 go_on_loading(uptr address) {
+  if (address % 8 + kSize > 8) OMNISAN_JUMP(check_across_words<kSize, false>(address));
+  OMNISAN_JUMP(record<kSize, false>(address));
 }
 
-// Compiled code could not tell which bytes of a word were meant, or it found a poisoned value.
-template <usize kSize, bool kIsWrite>
-OMNISAN_INLINE u32 check(uptr address, uptr pc) {
-  if constexpr (kSize <= 8) {
-    if (address % 8 + kSize <= 8) [[likely]] {
-      const u64 current = __omnisan_thread.current_word;
-      const ByteMask bytes = byte_mask(address % 8, kSize);
-      if (((*hot_of(address) ^ current) & HotWord::must_match(bytes, kIsWrite)) == 0)
-        return finish<kSize, kIsWrite>(address);
-      const Thread* thread = known_thread();
-      if (!kIsWrite && thread != nullptr && is_settled_in_lane(round_down(address, 8), bytes, current, thread->lane))
-        return finish<kSize, kIsWrite>(address);
-      return record<kSize, kIsWrite>(address, pc);
-    }
-  }
-  return check_across_words<kSize, kIsWrite>(address, pc);
-}
+OMNISAN_KEEPS_REGISTERS void prepare_own_trace() { known_thread()->prepare_trace(); }
+OMNISAN_KEEPS_REGISTERS void run_own_signal() { run_waiting_signal(*known_thread()); }
 
 }  // namespace
 
-#define OMNISAN_SIZED_ACCESSES(size)                              \
-  OMNISAN_RARE u32 __omnisan_load##size(uptr address) {           \
-    return check<size, false>(address, OMNISAN_RETURN_ADDRESS()); \
-  }                                                               \
-  OMNISAN_RARE void __omnisan_store##size(uptr address) { check<size, true>(address, OMNISAN_RETURN_ADDRESS()); }
+#define OMNISAN_SIZED_ACCESSES(size)                                                                    \
+  OMNISAN_RARE __attribute__((naked)) u32 __omnisan_load##size(uptr /*address*/) {                      \
+    OMNISAN_LOAD_STUB(size, go_on_loading<size>, heal_loaded<size>, prepare_own_trace, run_own_signal); \
+  }                                                                                                     \
+  OMNISAN_RARE void __omnisan_store##size(uptr address) { OMNISAN_JUMP(check_store<size>(address)); }
 
 OMNISAN_SIZED_ACCESSES(1)
 OMNISAN_SIZED_ACCESSES(2)
 OMNISAN_SIZED_ACCESSES(4)
 OMNISAN_SIZED_ACCESSES(8)
-OMNISAN_SIZED_ACCESSES(16)
+
+OMNISAN_RARE u32 __omnisan_load16(uptr address) { OMNISAN_JUMP(check_across_words<16, false>(address)); }
+OMNISAN_RARE void __omnisan_store16(uptr address) { OMNISAN_JUMP(check_across_words<16, true>(address)); }
 
 OMNISAN_RARE u32 __omnisan_access(uptr address, usize size, u32 access_flags) {
   return check_fully(address, size, access_flags, OMNISAN_RETURN_ADDRESS());

@@ -149,7 +149,7 @@ OMNISAN_EXPORT uptr __asan_get_current_fake_stack() { return kStackFrames.begin;
 
 OMNISAN_EXPORT uptr __asan_addr_is_in_fake_stack(uptr handle, uptr address, uptr* begin, uptr* end) {
   if (handle == 0 || !kStackFrames.contains(address) || FrameSizes::log_at(address) >= FrameSizes::kRegionLog) return 0;
-  const FrameHeader& header = frame_header(address);
+  const FrameHeader& header = frame_header(frame_around(address).begin);
   if (header.state != FrameHeader::State::kLive) return 0;
   give_result(begin, frame_around(address).begin);
   give_result(end, frame_around(address).end);

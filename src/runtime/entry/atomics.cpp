@@ -51,7 +51,7 @@ void __omnisan_end_atomic(uptr address, usize size, u32 flags, u64 begun) {
 
 u64 __omnisan_atomic_load(uptr address, usize size, u32 flags) {
   Thread& thread = current_thread();
-  if (tracking_races()) prefetch_for_read(address, thread.lane);
+  if (tracking_races()) prefetch_for_read(address, thread.lane_column);
   u64 value = load_sized(address, size);  // a fault must come now, while no lock is held
   if (is_busy(thread)) return value;
   const uptr pc = OMNISAN_RETURN_ADDRESS();

@@ -12,6 +12,7 @@
 #include "entry/entry_points.h"
 #include "entry/fuzzer_hooks.h"
 #include "entry/msan_interface.h"
+#include "entry/quick_ranges.h"
 #include "entry/threads.h"
 #include "shadow/memory_state.h"
 
@@ -33,10 +34,11 @@ struct Call {
     if (is_address(range.begin) && static_cast<i64>(range.size()) > 0) apply_fully(range, how, more_flags);
   }
 
-  // For the same reasons as an inline check passes.
-  static OMNISAN_INLINE bool is_plainly_fine(Range range, u32 all_flags) {
-    return has_planes(range) && passes_unseen(range, (all_flags & kWrites) != 0, __omnisan_thread.current_word) &&
-           ((all_flags & (kWrites | kChecksValue)) == 0 || !is_poisoned(range));
+  OMNISAN_INLINE bool is_plainly_fine(Range range, u32 all_flags) const {
+    const bool writes = (all_flags & kWrites) != 0;
+    if (!has_planes(range) || ((all_flags & (kWrites | kChecksValue)) != 0 && is_poisoned(range))) return false;
+    if ((all_flags & kChecksRace) == 0) return passes_unseen(range, writes, __omnisan_thread.current_word);
+    return writes ? passes_quickly<true>(range, pc) : passes_quickly<false>(range, pc);
   }
 
   template <typename Apply>
@@ -59,6 +61,26 @@ struct Call {
   const char* function;
   u32 flags;
 };
+
+OMNISAN_NOINLINE void check_comparison(Call call, uptr left, uptr right, usize limit, Comparison kind) {
+  if (!is_address(left) || !is_address(right)) return;
+  if (has_fuzzer_hooks()) show_comparison(call.pc, left, right, limit, kind);
+  if (kind != Comparison::kBytes) {
+    const usize size = compared_size(left, right, limit, kind);
+    for (const uptr side : {left, right}) call.apply({side, side + size}, apply_scan);
+    return;
+  }
+  // memcmp may read all the bytes, but its result depends only on those up to the first difference.
+  for (const uptr side : {left, right}) {
+    bool poisoned = false;
+    call.apply({side, side + limit}, [&](Thread& thread, const Access& access) {
+      poisoned = check_access(thread, access) && is_poisoned(access.range);
+    });
+    if (!poisoned) continue;
+    Call{call.pc, call.function, call.flags & kChecksValue}.apply(
+        {side, side + compared_size(left, right, limit, kind)}, apply_access);
+  }
+}
 
 // libstdc++'s header of an exception, as far as we need it.
 struct ExceptionHeader {
@@ -122,25 +144,13 @@ void __omnisan_contract_vector(const char* function, u32 flags, uptr vector, usi
 }
 
 void __omnisan_contract_compare(const char* function, u32 flags, uptr left, uptr right, usize limit, u32 comparison) {
-  if (!is_address(left) || !is_address(right)) return;
   const Call call = OMNISAN_CALL();
   const auto kind = static_cast<Comparison>(comparison);
-  if (has_fuzzer_hooks()) show_comparison(call.pc, left, right, limit, kind);
-  if (kind != Comparison::kBytes) {
-    const usize size = compared_size(left, right, limit, kind);
-    for (const uptr side : {left, right}) call.apply({side, side + size}, apply_scan);
+  if (kind == Comparison::kBytes && (flags & kChecksRace) != 0 && !has_fuzzer_hooks() &&
+      reads_quickly({left, left + limit}, call.pc) && reads_quickly({right, right + limit}, call.pc)) {
     return;
   }
-  // memcmp may read all the bytes, but its result depends only on those up to the first difference.
-  for (const uptr side : {left, right}) {
-    bool poisoned = false;
-    call.apply({side, side + limit}, [&](Thread& thread, const Access& access) {
-      poisoned = check_access(thread, access) && is_poisoned(access.range);
-    });
-    if (!poisoned) continue;
-    Call{call.pc, function, flags & kChecksValue}.apply({side, side + compared_size(left, right, limit, kind)},
-                                                        apply_access);
-  }
+  check_comparison(call, left, right, limit, kind);
 }
 
 void __omnisan_contract_disjoint(const char* function, u32 flags, uptr to, usize to_size, uptr from, usize from_size) {

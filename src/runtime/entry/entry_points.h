@@ -14,4 +14,8 @@ OMNISAN_ENTRY_POINTS(ENTRY)
 
 }  // namespace omnisan
 
+// Goes on in another function of the same type, which finds the compiled code's place as its own return address. Each
+// of the two saves only the registers that it needs itself.
+#define OMNISAN_JUMP(...) [[clang::musttail]] return __VA_ARGS__
+
 #define OMNISAN_COMPILED_CALLER() ::omnisan::Caller::compiled(OMNISAN_RETURN_ADDRESS())

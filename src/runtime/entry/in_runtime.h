@@ -17,20 +17,24 @@ OMNISAN_INLINE Thread& current_thread() {
   return *known_thread();
 }
 
-// Marks the thread as busy without waiting for a pause to end. False, with the mark taken back, if there is one.
-OMNISAN_INLINE bool try_enter(Thread& thread) {
+// This alone keeps the thread's signal handlers away.
+OMNISAN_INLINE void mark_busy(Thread& thread) {
   thread.busy.store(true, std::memory_order_relaxed);
   compiler_barrier();
-  if (pausing_thread.load(std::memory_order_acquire) == nullptr) [[likely]]
+}
+
+// Marks the thread as busy without waiting for a pause to end. False, with the mark taken back, if there is one.
+OMNISAN_INLINE bool try_enter(Thread& thread) {
+  mark_busy(thread);
+  if (!thread.paused.load(std::memory_order_acquire)) [[likely]]
     return true;
   thread.busy.store(false, std::memory_order_release);
   return false;
 }
 
 OMNISAN_INLINE void enter(Thread& thread) {
-  thread.busy.store(true, std::memory_order_relaxed);
-  compiler_barrier();
-  if (pausing_thread.load(std::memory_order_acquire) != nullptr) [[unlikely]]
+  mark_busy(thread);
+  if (thread.paused.load(std::memory_order_acquire)) [[unlikely]]
     wait_out_pause(thread);
 }
 

@@ -17,11 +17,13 @@
 #include "entry/interpose.h"
 #include "entry/leaks.h"
 #include "entry/process.h"
+#include "entry/segments.h"
 #include "entry/signals.h"
 #include "entry/threads.h"
 #include "entry/tracking.h"
 #include "report/reporter.h"
 #include "report/startup.h"
+#include "shadow/constant_pages.h"
 #include "shadow/memory_state.h"
 #include "thread/registry.h"
 
@@ -89,10 +91,19 @@ void at_quick_exit(void* /*unused*/) {
   if (exit_status_for(-1) != -1) exit_after_finding();
 }
 
+// Segments come in the order of their addresses, and of two that share a page the later one has it.
+void mark_constant_segments() {
+  for_each_segment([](Range pages, bool writable) {
+    if (pages.empty() || !is_program_memory(pages)) return;
+    writable ? unmark_constant({pages.begin, pages.begin + kPageSize}) : mark_constant(pages);
+  });
+}
+
 // Before any other library's constructor, but also before the C library's own.
 __attribute__((constructor)) void start_with_library() {
   current_thread();
   look_up_hidden_functions();
+  mark_constant_segments();
   start_threads();
   start_signals();
   start_tracking();

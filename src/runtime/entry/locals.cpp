@@ -9,11 +9,11 @@ namespace {
 // Null until the thread has entered a frame.
 constinit thread_local FramePool* own_pool = nullptr;
 
-OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE uptr enter_frame_slowly(FrameLayout& layout, uptr pc) {
+OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE uptr enter_frame_slowly(FrameLayout* layout) {
   const InRuntime inside;
-  const uptr frame = take_new_frame(inside.thread, Caller::compiled(pc), layout.size_log);
+  const uptr frame = take_new_frame(inside.thread, OMNISAN_COMPILED_CALLER(), layout->size_log);
   own_pool = &frame_pools[inside.thread];
-  open_frame(inside.thread, frame, layout);
+  open_frame(inside.thread, frame, *layout);
   return frame;
 }
 
@@ -22,34 +22,35 @@ OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE void leave_frame_slowly(uptr frame) {
   leave_frame(inside.thread, frame);
 }
 
-// The pool is the thread's own and takes no lock, so only its signal handlers have to be kept away.
-OMNISAN_INLINE FramePool* try_use_pool(Thread* thread) {
-  FramePool* pool = own_pool;
-  return pool != nullptr && !is_busy(*thread) && try_enter(*thread) ? pool : nullptr;
-}
-
 }  // namespace
 
+// The pool is the thread's own and takes no lock, so only its signal handlers have to be kept away.
 OMNISAN_RARE uptr __omnisan_enter_frame(FrameLayout* layout) {
   Thread* thread = known_thread();
-  if (FramePool* pool = layout->size_log < FrameSizes::kRegionLog ? try_use_pool(thread) : nullptr) [[likely]] {
-    const uptr frame = pool->take(layout->size_log);
-    if (frame != 0) open_frame(*thread, frame, *layout);
-    leave(*thread);
-    if (frame != 0) return frame;
+  FramePool* pool = own_pool;
+  if (pool == nullptr || is_busy(*thread)) OMNISAN_JUMP(enter_frame_slowly(layout));
+  mark_busy(*thread);
+  const uptr frame = pool->try_take(layout->size_log);
+  if (frame == 0) [[unlikely]] {
+    thread->busy.store(false, std::memory_order_relaxed);
+    OMNISAN_JUMP(enter_frame_slowly(layout));
   }
-  return enter_frame_slowly(*layout, OMNISAN_RETURN_ADDRESS());
+  open_frame(*thread, frame, *layout);
+  leave(*thread);
+  return frame;
 }
 
 OMNISAN_RARE void __omnisan_leave_frame(uptr frame) {
   Thread* thread = known_thread();
-  const unsigned log = FrameSizes::log_at(frame);
-  FrameHeader& header = frame_header(frame, log);
-  FramePool* pool = header.next == 0 ? try_use_pool(thread) : nullptr;
-  if (pool == nullptr) [[unlikely]]
-    return leave_frame_slowly(frame);
+  FramePool* pool = own_pool;
+  FrameHeader& header = frame_header(frame);
+  if (header.next != 0 || pool == nullptr || is_busy(*thread)) OMNISAN_JUMP(leave_frame_slowly(frame));
+  mark_busy(*thread);
   header.state = FrameHeader::State::kLeft;
-  pool->give_back(frame, log);
+  if (!pool->try_give_back(frame, FrameSizes::log_at(frame))) [[unlikely]] {
+    thread->busy.store(false, std::memory_order_relaxed);
+    OMNISAN_JUMP(leave_frame_slowly(frame));
+  }
   leave(*thread);
 }
 

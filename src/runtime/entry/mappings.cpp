@@ -1,4 +1,5 @@
 // The program's own mappings: each starts and ends with clean planes, and none may replace the runtime's.
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/shm.h>
 
@@ -9,6 +10,7 @@
 #include "entry/tracking.h"
 #include "heap/heap.h"
 #include "report/log.h"
+#include "shadow/constant_pages.h"
 
 namespace omnisan {
 namespace {
@@ -40,6 +42,12 @@ bool is_programs_to_map(Range pages) {
   return block && block->is_live() && pages.end <= round_up(block->range().end, kPageSize);
 }
 
+// Whether no mprotect can ever make such a mapping writable.
+bool stays_unwritable(int protection, int flags, int file) {
+  return (protection & PROT_WRITE) == 0 && (flags & (MAP_SHARED | MAP_ANONYMOUS)) == MAP_SHARED &&
+         (system_call(SYS_fcntl, file, F_GETFL) & O_ACCMODE) == O_RDONLY;
+}
+
 void* refuse(Range pages) {
   if (pages.begin < kHighMemory.end) {
     FixedText<256> message;
@@ -58,9 +66,12 @@ OMNISAN_INTERPOSE(void*, mmap, void* address, usize size, int protection, int fl
   const bool fixed = (flags & (MAP_FIXED | MAP_FIXED_NOREPLACE)) != 0;
   if (fixed && size != 0 && !is_programs_to_map(pages_at(address, size))) return refuse(pages_at(address, size));
   void* mapped = OMNISAN_REAL(mmap)(address, size, protection, flags, file, offset);
-  if (mapped != MAP_FAILED) reset(pages_at(mapped, size));
-  if (mapped != MAP_FAILED) set_anonymous(pages_at(mapped, size), (flags & MAP_ANONYMOUS) != 0);
-  if (mapped != MAP_FAILED) tracking::mapped(pages_at(mapped, size));
+  if (mapped == MAP_FAILED) return mapped;
+  const Range pages = pages_at(mapped, size);
+  reset(pages);
+  if (stays_unwritable(protection, flags, file) && is_program_memory(pages)) mark_constant(pages);
+  set_anonymous(pages, (flags & MAP_ANONYMOUS) != 0);
+  tracking::mapped(pages);
   return mapped;
 }
 

@@ -3,6 +3,7 @@
 #include "check/uninit.h"
 #include "entry/entry_points.h"
 #include "entry/interpose.h"
+#include "entry/quick_ranges.h"
 #include "report/location.h"
 
 extern "C" [[noreturn]] void __chk_fail();
@@ -18,12 +19,11 @@ namespace {
 // may later overwrite unseen.
 OMNISAN_INLINE u32 checks_for(Caller caller) { return caller.instrumented ? kAllChecks : kChecksAddress; }
 
-// Whether the hot words let an access pass. Foreign code leaves no history, so any history will do for it.
-OMNISAN_INLINE bool is_plainly_fine(Range range, bool writes, u32 flags) {
-  if (!has_planes(range)) return false;
-  return (flags & kChecksRace) != 0    ? passes_unseen(range, writes, __omnisan_thread.current_word)
-         : !writes || tracking_races() ? is_addressable(range)
-                                       : passes_unseen(range, true, 0);
+// Foreign code leaves no history, so any history will do for it.
+template <bool kIsWrite>
+OMNISAN_INLINE bool is_plainly_fine(Caller caller, Range range, u32 flags) {
+  if ((flags & kChecksRace) != 0) return passes_quickly<kIsWrite>(range, caller.pc);
+  return has_planes(range) && (!kIsWrite || tracking_races() ? is_addressable(range) : passes_unseen(range, true, 0));
 }
 
 OMNISAN_NOINLINE void copy_slowly(Caller caller, const char* function, bool may_overlap, uptr to, uptr from, usize size,
@@ -54,7 +54,7 @@ OMNISAN_INLINE void copy(Caller caller, const char* function, bool may_overlap, 
   if (size == 0) return;
   const Range source{from, from + size};
   const Range target{to, to + size};
-  if (!is_plainly_fine(source, false, flags) || !is_plainly_fine(target, true, flags) ||
+  if (!is_plainly_fine<false>(caller, source, flags) || !is_plainly_fine<true>(caller, target, flags) ||
       (!may_overlap && source.overlaps(target)) || ((flags & kChecksValue) != 0 && is_poisoned(source))) {
     return copy_slowly(caller, function, may_overlap, to, from, size, flags);
   }
@@ -65,7 +65,8 @@ OMNISAN_INLINE void copy(Caller caller, const char* function, bool may_overlap, 
 void fill(Caller caller, uptr to, int byte, usize size, u32 flags) {
   if (size == 0) return;
   const Access write{caller, {to, to + size}, flags | kWrites, false, "memset"};
-  if (!is_plainly_fine(write.range, true, flags)) in_runtime([&](Thread& thread) { check_access(thread, write); });
+  if (!is_plainly_fine<true>(caller, write.range, flags))
+    in_runtime([&](Thread& thread) { check_access(thread, write); });
   real_memset(pointer_to(to), byte, size);
   if (is_program_memory(write.range)) clear_shadow(write.range);
 }

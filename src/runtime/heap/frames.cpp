@@ -15,6 +15,21 @@ constexpr usize unused_start(unsigned log) {
 
 }  // namespace
 
+FramePool::FramePool() {
+  for (unsigned log = 0; log < FrameSizes::kRegionLog; ++log) queues_[log].resting = log <= 10 ? 8 : 2;
+}
+
+uptr FramePool::take(unsigned log) {
+  if (const uptr frame = try_take(log)) return frame;
+  return rested_[log].empty() ? 0 : rested_[log].pop_back();
+}
+
+void FramePool::give_back(uptr frame, unsigned log) {
+  if (try_give_back(frame, log)) return;
+  rested_[log].push_back(try_take(log));
+  try_give_back(frame, log);
+}
+
 bool FramePool::add_frames(unsigned log) {
   if (log >= FrameSizes::kRegionLog) return false;
   const usize frame_size = usize{1} << log;
@@ -25,10 +40,9 @@ bool FramePool::add_frames(unsigned log) {
 
   const uptr begin = FrameSizes::region_of(log) + offset;
   make_unaddressable(begin, bytes);
-  List& list = lists_[log - FrameSizes::kSmallestLog];
   for (uptr frame = begin + bytes; frame != begin;) {
     frame -= frame_size;
-    list.free.push_back(frame);
+    rested_[log].push_back(frame);
   }
   added_bytes_ += bytes;
   return true;
@@ -40,7 +54,7 @@ void for_each_live_frame(FunctionRef<void(Range, const FrameHeader&)> visit) {
     const uptr begin = FrameSizes::region_of(log) + unused_start(log);
     const uptr end = std::min(begin + used_bytes[index].load(), FrameSizes::region_of(log) + kRegionSize);
     for (uptr frame = begin; frame < end; frame += usize{1} << log) {
-      const FrameHeader& header = frame_header(frame, log);
+      const FrameHeader& header = frame_header(frame);
       if (header.state == FrameHeader::State::kLive) visit(frame_around(frame), header);
     }
   }

@@ -23,7 +23,7 @@ struct FrameHeader {
     uptr machine_frame;
     usize size;  // of a block's variable
   };
-  // In a live frame its newest block, and in a live block the one before.
+  // In a live frame its newest block, and in a live block the one before. Otherwise zero.
   uptr next;
   ThreadId thread;
   State state;
@@ -47,33 +47,42 @@ struct FrameSizes {
   }
 };
 
-OMNISAN_INLINE FrameHeader& frame_header(uptr address, unsigned log) {
-  const uptr region = round_down(address, uptr{1} << FrameSizes::kRegionLog);
-  return pointer_to<FrameHeader>(region - kStackFrames.begin + kFrameHeaders.begin)[(address - region) >> log];
-}
-
-OMNISAN_INLINE FrameHeader& frame_header(uptr address) { return frame_header(address, FrameSizes::log_at(address)); }
 constexpr Range frame_around(uptr address) {
   const usize size = usize{1} << FrameSizes::log_at(address);
   return {round_down(address, size), round_down(address, size) + size};
 }
 
+// `frame` is a frame's first byte.
+OMNISAN_INLINE FrameHeader& frame_header(uptr frame) {
+  constexpr usize kRatio = (usize{1} << FrameSizes::kSmallestLog) / sizeof(FrameHeader);
+  constexpr uptr kSkew = 0x2c80;
+  return *pointer_to<FrameHeader>(kFrameHeaders.begin + kSkew - kStackFrames.begin / kRatio + frame / kRatio);
+}
+
 // One thread's free frames. A frame may come back on another thread than it was taken on.
+//
+// A frame that is given back rests in a queue while a few more of its size are. More rest would cost more cache.
 class FramePool {
  public:
-  // Zero if there is none: see `add_frames`.
-  OMNISAN_INLINE uptr take(unsigned log) {
-    List& list = lists_[log - FrameSizes::kSmallestLog];
-    return list.free.empty() ? 0 : list.free.pop_back();
+  // The next two do nothing, and return zero or false, where the queue is too short or too long.
+
+  OMNISAN_INLINE uptr try_take(unsigned log) {
+    Queue& queue = queues_[log];
+    return static_cast<u8>(queue.end - queue.begin) > queue.resting ? queue.frames[queue.begin++ % kQueued] : 0;
   }
 
-  // The frame rests while a few more of its size are given back. More rest would cost more cache.
-  OMNISAN_INLINE void give_back(uptr frame, unsigned log) {
-    List& list = lists_[log - FrameSizes::kSmallestLog];
-    const unsigned turn = list.turn++ & (log <= 10 ? kResting - 1 : 1);
-    const uptr rested = std::exchange(list.resting[turn], frame);
-    if (rested != 0) list.free.push_back(rested);
+  OMNISAN_INLINE bool try_give_back(uptr frame, unsigned log) {
+    Queue& queue = queues_[log];
+    if (static_cast<u8>(queue.end - queue.begin) == kQueued) return false;
+    queue.frames[queue.end++ % kQueued] = frame;
+    return true;
   }
+
+  FramePool();
+
+  // Zero if there is none: see `add_frames`.
+  uptr take(unsigned log);
+  void give_back(uptr frame, unsigned log);
 
   // Enough that neither small frames nor their headers lie beside another thread's.
   static constexpr usize bytes_added_at_once(unsigned log) {
@@ -87,15 +96,18 @@ class FramePool {
   usize added_bytes() const { return added_bytes_; }
 
  private:
-  static constexpr unsigned kResting = 8;
+  static constexpr u8 kQueued = 16;
 
-  struct List {
-    Vector<uptr> free;
-    unsigned turn = 0;
-    uptr resting[kResting] = {};
+  struct Queue {
+    u8 begin = 0;
+    u8 end = 0;
+    u8 resting = 0;
+    uptr frames[kQueued] = {};
   };
 
-  List lists_[FrameSizes::kCount];
+  // By the log of the size. Where no frame is that large, the queue stays empty.
+  Queue queues_[64];
+  Vector<uptr> rested_[FrameSizes::kRegionLog];
   usize added_bytes_ = 0;
 };
 

@@ -7,12 +7,12 @@ namespace omnisan {
 
 // One thread's reads of a word since its last write. It counts only while the hot word has its lane's bit.
 //
-//   slot:14 | epoch:25 | repeats:4 | acquired:1 | atomic:1 | 0:3 | bytes:8 | earlier bytes:8
+//   slot:14 | epoch:25 | repeats:5 | atomic:1 | 0:1 | settled:1 | acquired:1 | bytes:8 | earlier bytes:8
 struct alignas(16) LaneEntry {
-  static constexpr u64 kAcquiredBit = HotWord::kBornBit;  // an atomic load has joined the word's clock
-  static constexpr u64 kOneRepeat = HotWord::lane_bit(0);
-  // The repeat that sets this top bit of the count also moves the read to the hot word. No later one is counted.
-  static constexpr u64 kSettledBit = 8 * kOneRepeat;
+  static constexpr u64 kAcquiredBit = u64{1} << 16;  // an atomic load has joined the word's clock
+  static constexpr u64 kSettledBit = u64{1} << 17;   // the read has had the hot word in this epoch
+  static constexpr u64 kOneRepeat = u64{1} << 20;
+  static constexpr u64 kRepeatBits = 31 * kOneRepeat;
 
   u64 owner() const { return bits & (HotWord::kOwnerBits | HotWord::kAtomicBit); }
   Slot slot() const { return HotWord{bits}.slot(); }
@@ -33,7 +33,8 @@ struct alignas(16) LaneEntry {
   Epoch earlier_epoch;
 };
 
-OMNISAN_GLOBAL inline SideTable<LaneEntry, 1> lanes;
+using LaneTable = SideTable<LaneEntry, 1>;
+OMNISAN_GLOBAL inline LaneTable lanes;
 
 // An entry's thread changes it without a lock, so it is moved in one piece.
 using WholeLaneEntry = u64 __attribute__((vector_size(16), may_alias));
@@ -48,7 +49,7 @@ OMNISAN_INLINE void store_entry(LaneEntry& place, LaneEntry entry) {
 }
 
 // The word, its hot word and its entry are mostly all out of the cache, and would be waited for one after the other.
-OMNISAN_INLINE void prefetch_for_read(uptr address, Lane lane) {
+OMNISAN_INLINE void prefetch_for_read(uptr address, LaneTable::Column lane) {
   __builtin_prefetch(pointer_to(address));
   __builtin_prefetch(&lanes.existing(address, lane));
 }
@@ -57,7 +58,7 @@ OMNISAN_INLINE void prefetch_for_read(uptr address, Lane lane) {
 template <typename Visit>
 OMNISAN_INLINE void for_each_lane_entry(uptr word, HotWord hot, Visit visit) {
   for (unsigned used = hot.lanes(); used != 0; used &= used - 1) {
-    visit(load_entry(lanes.existing(word, std::countr_zero(used))));
+    visit(load_entry(lanes.existing(word, LaneTable::column(std::countr_zero(used)))));
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/mapping.h"
 #include "shadow/cold_cells.h"
+#include "shadow/constant_pages.h"
 
 namespace omnisan {
 namespace {
@@ -92,6 +93,7 @@ void reset_memory(Range range) {
   if (range.empty() || !is_program_memory(range)) return;
   zero_and_release({hot_address(range.begin), hot_address(range.begin) + range.size()});
   release_planes_but_hot(range);
+  unmark_constant(range);
 }
 
 }  // namespace omnisan

@@ -13,6 +13,8 @@ template <typename Item, unsigned kNumber>
 class SideTable {
  public:
   using Page = Item[kPageSize / 8];
+  static constexpr Range kPages{kSidePages.begin + kNumber * (kSidePages.size() / 2),
+                                kSidePages.begin + (kNumber + 1) * (kSidePages.size() / 2)};
 
   void start() {
     pages_.table().attach(pointer_to(kPages.begin), kPages.size() / sizeof(Page));
@@ -22,26 +24,33 @@ class SideTable {
     uses_ = static_cast<Use*>(map_pages(kPages.size() / sizeof(Page) * sizeof(Use), "the history of shared memory"));
   }
 
-  // A word has an item in each of several columns. Without a page for it, this gives a dummy.
-  static OMNISAN_INLINE Item& existing(uptr address, unsigned column = 0) {
-    return item_in(index_entry(address, column).load(std::memory_order_acquire), address);
+  // A word has an item in each of several columns. This is the index of one.
+  using Column = std::atomic<u32>*;
+
+  static OMNISAN_INLINE Column column(unsigned number) {
+    return pointer_to<std::atomic<u32>>(kIndex + kFlagCount) + number * kIndexEntries;
   }
 
-  OMNISAN_INLINE Item& at(uptr address, unsigned column = 0) {
-    const u32 page = index_entry(address, column).load(std::memory_order_acquire);
-    return item_in(page != 0 ? page : add_page(address, column), address);
+  // Without a page for the item, this gives a dummy.
+  static OMNISAN_INLINE Item& existing(uptr address, Column index = column(0)) {
+    return item_in(index_entry(address, index).load(std::memory_order_acquire), address);
+  }
+
+  OMNISAN_INLINE Item& at(uptr address, unsigned number = 0) {
+    const u32 page = index_entry(address, column(number)).load(std::memory_order_acquire);
+    return item_in(page != 0 ? page : add_page(address, number), address);
   }
 
   // Gives back the pages that describe the whole pages in `range`, each after `last_look` has seen it.
   template <typename Visit>
-  void release(Range range, unsigned column, Visit last_look) {
+  void release(Range range, unsigned number, Visit last_look) {
     const uptr end = round_down(range.end, kPageSize);
     for (uptr address = round_up(range.begin, kPageSize); address < end; address += kPageSize) {
       if (!span_flag(address).load(std::memory_order_relaxed)) {
         address = round_down(address, kFlaggedSpan) + kFlaggedSpan - kPageSize;
         continue;
       }
-      release_page(address, column, last_look);
+      release_page(address, number, last_look);
     }
   }
 
@@ -68,8 +77,6 @@ class SideTable {
 
   static constexpr usize kIndexEntries = (kWindowMask + 1) / kPageSize;  // of a column
   static constexpr uptr kIndex = kSideIndexes.begin + kNumber * (kSideIndexes.size() / 2);
-  static constexpr Range kPages{kSidePages.begin + kNumber * (kSidePages.size() / 2),
-                                kSidePages.begin + (kNumber + 1) * (kSidePages.size() / 2)};
   // One flag for each so many bytes tells whether any of their pages ever had items. It keeps unmapping a huge,
   // unused range quick. The flags lie before the index.
   static constexpr usize kFlaggedSpan = 16 * kMiB;
@@ -80,31 +87,31 @@ class SideTable {
     return pointer_to<std::atomic<bool>>(kIndex)[(address & kWindowMask) / kFlaggedSpan];
   }
 
-  static OMNISAN_INLINE std::atomic<u32>& index_entry(uptr address, unsigned column) {
-    return pointer_to<std::atomic<u32>>(kIndex +
-                                        kFlagCount)[column * kIndexEntries + (address & kWindowMask) / kPageSize];
+  static OMNISAN_INLINE std::atomic<u32>& index_entry(uptr address, Column index) {
+    static_assert(kIndexEntries == u64{1} << 32);
+    return index[static_cast<u32>(address / kPageSize)];
   }
 
   static OMNISAN_INLINE Item& item_in(u32 page, uptr address) {
     return pointer_to<Page>(kPages.begin)[page][address % kPageSize / 8];
   }
 
-  OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE u32 add_page(uptr address, unsigned column) {
+  OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE u32 add_page(uptr address, unsigned number) {
     span_flag(address).store(true, std::memory_order_relaxed);
     const u32 page = pages_.take();
     u32 present = 0;
-    if (!index_entry(address, column).compare_exchange_strong(present, page)) {
+    if (!index_entry(address, column(number)).compare_exchange_strong(present, page)) {
       pages_.give_back(page);
       return present;
     }
-    uses_[page] = {round_down(address, kPageSize), column};
+    uses_[page] = {round_down(address, kPageSize), number};
     pages_in_use_.fetch_add(1, std::memory_order_relaxed);
     return page;
   }
 
   template <typename Visit>
-  void release_page(uptr address, unsigned column, Visit last_look) {
-    std::atomic<u32>& entry = index_entry(address, column);
+  void release_page(uptr address, unsigned number, Visit last_look) {
+    std::atomic<u32>& entry = index_entry(address, column(number));
     const u32 page = entry.load(std::memory_order_relaxed) != 0 ? entry.exchange(0) : 0;
     if (page == 0) return;
     last_look(pages_[page]);

@@ -20,14 +20,25 @@ void fence_all_threads() {
   unmap_pages(const_cast<u8*>(page), kPageSize);
 }
 
+void set_paused(const Thread* except, bool paused) {
+  for (u32 seat = 0; seat < thread_registry.seat_count(); ++seat) {
+    Thread& thread = thread_registry.in_seat(seat);
+    if (&thread != except) thread.paused.store(paused);
+  }
+}
+
 // False if a thread is still busy after `patience` waits.
 bool keep_others_out(Thread& self, u64 patience) {
-  pausing_thread.store(&self);
-  if (thread_registry.seat_count() > 1) fence_all_threads();
-  for (u32 seat = 0; seat < thread_registry.seat_count(); ++seat) {
-    const Thread& other = thread_registry.in_seat(seat);
-    for (Backoff backoff; &other != &self && other.busy.load(std::memory_order_acquire); backoff.wait()) {
-      if (patience-- == 0) return false;
+  // A thread that is still busy may add a seat.
+  for (u32 seats = 0; seats != thread_registry.seat_count();) {
+    seats = thread_registry.seat_count();
+    set_paused(&self, true);
+    if (seats > 1) fence_all_threads();
+    for (u32 seat = 0; seat < seats; ++seat) {
+      const Thread& other = thread_registry.in_seat(seat);
+      for (Backoff backoff; &other != &self && other.busy.load(std::memory_order_acquire); backoff.wait()) {
+        if (patience-- == 0) return false;
+      }
     }
   }
   return true;
@@ -49,16 +60,14 @@ bool try_pause_other_threads(Thread& self) {
 }
 
 void resume_other_threads() {
-  pausing_thread.store(nullptr);
+  set_paused(nullptr, false);
   pause_lock.unlock();
 }
 
 OMNISAN_KEEPS_REGISTERS void wait_out_pause(Thread& self) {
-  for (Backoff backoff;;) {
-    const Thread* pausing = pausing_thread.load();
-    if (pausing == nullptr || pausing == &self) return;
+  for (Backoff backoff; self.paused.load();) {
     self.busy.store(false);
-    while (pausing_thread.load() != nullptr) backoff.wait();
+    while (self.paused.load()) backoff.wait();
     self.busy.store(true);
   }
 }

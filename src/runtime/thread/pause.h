@@ -6,7 +6,6 @@
 
 namespace omnisan {
 
-alignas(64) inline constinit std::atomic<Thread*> pausing_thread{nullptr};
 // Held from the pause to its end, and by a thread that sets up its Thread, before it can mark itself busy.
 inline constinit SpinLock pause_lock;
 
@@ -17,7 +16,7 @@ void resume_other_threads();
 // For work that can be put off. `self` may be busy, but holds no lock. Gives up if the others are slow to leave.
 bool try_pause_other_threads(Thread& self);
 
-// For a thread that has just marked itself busy, and found `pausing_thread` set.
+// For a thread that has just marked itself busy, and found itself paused.
 OMNISAN_KEEPS_REGISTERS void wait_out_pause(Thread& self);
 
 }  // namespace omnisan

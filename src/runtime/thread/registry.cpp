@@ -156,7 +156,7 @@ Thread& ThreadRegistry::take_seat() {
   if (!unused_.empty()) return *unused_.pop_back();
   const u32 seat = seat_count();
   OMNISAN_ASSERT(seat < std::size(seats_));
-  seats_[seat] = new (map_pages(sizeof(Thread), "a thread's data")) Thread(seat);
+  seats_[seat] = new (map_thread_data(sizeof(Thread))) Thread(seat);
   seat_count_.store(seat + 1, std::memory_order_release);
   return *seats_[seat];
 }
@@ -186,7 +186,6 @@ void ThreadRegistry::retire_locked(Thread& thread) {
   if (mapped != nullptr && *mapped == &thread) by_handle_.erase(thread.handle);
   while (!thread.trace.held_locks().empty()) thread.trace.remove_lock(thread.trace.held_locks().back().address);
   thread.holds.clear();
-  thread.ignores = {};
   std::ranges::fill(thread.joined_versions, 0);
   thread.clock.clear();
   thread.released_by_fence.clear();
@@ -194,7 +193,7 @@ void ThreadRegistry::retire_locked(Thread& thread) {
   thread.alive = thread.exiting = false;
   thread.busy = thread.signal_waiting = false;
   thread.block = nullptr;
-  thread.traced_slot = nullptr;
+  thread.set_ignores({});
   thread.machine_stack = {};
   thread.handle = thread.kernel_id = thread.library = 0;
   unused_.push_back(&thread);

@@ -7,7 +7,7 @@
 namespace omnisan {
 
 // The marks in StackSlot::site. If a slot has one, the slots below it have it too, and have not changed since.
-inline constexpr uptr kSiteTraced = uptr{1} << 63;  // the trace has this frame, at `depth`
+inline constexpr uptr kSiteTraced = uptr{1} << 63;  // the trace has this frame, as the last of `depth`
 inline constexpr uptr kSiteHasId = uptr{1} << 62;   // `stack_id` names the stack up to this frame
 
 OMNISAN_INLINE uptr site_pc(const StackSlot& slot) { return slot.site & ~(kSiteTraced | kSiteHasId); }

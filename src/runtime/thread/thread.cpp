@@ -30,8 +30,13 @@ OMNISAN_KEEPS_REGISTERS void Thread::trace_new_callers(StackSlot* outer) {
     slot->depth = ++depth;
     slot->site |= kSiteTraced;
   }
-  trace.keep_callers(depth);
-  traced_slot = outer;
+}
+
+void* map_thread_data(usize size) {
+  constexpr usize kStride = 11 * 64;
+  static constinit std::atomic<usize> calls{0};
+  const usize offset = (calls.fetch_add(1, std::memory_order_relaxed) + 1) * kStride % kPageSize;
+  return static_cast<u8*>(map_pages(offset + size, "a thread's data")) + offset;
 }
 
 void Thread::move_to_new_slot() { thread_registry.move_to_new_slot(*this); }

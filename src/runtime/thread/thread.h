@@ -2,6 +2,7 @@
 #pragma once
 
 #include "report/options.h"
+#include "shadow/lanes.h"
 #include "thread/shadow_stack.h"
 #include "thread/trace.h"
 #include "thread/vector_clock.h"
@@ -33,7 +34,11 @@ struct Ignores {
 // accesses of threads that have ended. Unless a field says otherwise, only the thread itself touches it.
 struct alignas(64) Thread {
   explicit Thread(u32 seat_number)
-      : lane(seat_number % HotWord::kLaneCount), trace(options.history_size), seat(seat_number) {}
+      : lane(seat_number % HotWord::kLaneCount),
+        lane_bit(HotWord::lane_bit(lane)),
+        lane_column(LaneTable::column(lane)),
+        trace(options.history_size),
+        seat(seat_number) {}
 
   Slot slot() const { return HotWord{owner}.slot(); }
   Epoch epoch() const { return HotWord{owner}.epoch(); }
@@ -68,7 +73,8 @@ struct alignas(64) Thread {
 
   void set_ignores(Ignores now) {
     ignores = now;
-    if (tracking_races()) block->current_word = current_word();
+    lane_bit = now.accesses == 0 ? HotWord::lane_bit(lane) : 0;
+    if (block != nullptr && tracking_races()) block->current_word = current_word();
   }
 
   // Whether locks, atomics and the like move its clock.
@@ -96,37 +102,37 @@ struct alignas(64) Thread {
   // The stack of `caller` for a report: with the frames of foreign code too, where they can be unwound.
   Stack full_stack(Caller caller);
 
-  // Whether the trace's callers are those up to `outer`.
-  OMNISAN_INLINE bool has_traced(const StackSlot* outer) const {
-    return outer == traced_slot && (outer->site & kSiteTraced) != 0;
-  }
-
-  // Writes to the trace how the shadow stack up to `outer` has changed.
-  OMNISAN_INLINE void trace_callers(StackSlot* outer) {
-    if (!has_traced(outer)) trace_new_callers(outer);
+  // The place in the trace of the code at `pc`, whose innermost caller is `outer`.
+  OMNISAN_INLINE Trace::Place traced_place(uptr pc, StackSlot* outer) {
+    if ((outer->site & kSiteTraced) == 0) trace_new_callers(outer);
+    return {pc, outer->depth};
   }
 
   OMNISAN_INLINE void trace_access(Caller caller, Range range, bool writes, bool atomic) {
-    trace_callers(caller.outer_slot());
-    trace.add_access(caller.pc, range, writes, atomic);
+    trace.add_access(traced_place(caller.pc, caller.outer_slot()), range, Trace::touch_of(writes, atomic));
   }
 
   // The same for a small access by compiled code.
   OMNISAN_INLINE void trace_small_access(uptr pc, uptr address, usize size, Trace::Touch touch) {
-    trace_callers(top_slot() - 1);
-    trace.add_small_access(pc, address, size, touch);
+    trace.add_small_access(traced_place(pc, top_slot() - 1), address, size, touch);
   }
+
+  // Does all for such an access but to add its event.
+  OMNISAN_INLINE void prepare_trace() { trace.make_room(traced_place(0, top_slot() - 1).depth); }
 
   // Set while the thread is inside the runtime. Its signal handlers and a thread that pauses the others read it.
   std::atomic<bool> busy{false};
   std::atomic<bool> signal_waiting{false};
-  u32 library = 0;  // the one that it is in now, if that synchronises by itself: see check/libraries.h
-  u64 owner = 0;    // its slot and epoch, as in a hot word
+  std::atomic<bool> paused{false};  // by another thread: see pause.h
+  u8 constant_reads = 0;            // counts down to the next that takes a hot word: see check/race.h
   const Lane lane;
-  Ignores ignores;
-  const StackSlot* traced_slot = nullptr;
+  u64 owner = 0;  // its slot and epoch, as in a hot word
+  u64 lane_bit;   // of its lane in a hot word; zero while it records nothing
+  const LaneTable::Column lane_column;
   Trace trace;
   VectorClock clock;
+  Ignores ignores;
+  u32 library = 0;  // the one that it is in now, if that synchronises by itself: see check/libraries.h
   // Releases and atomic writes, by which another thread may have got a pointer: see check/private_blocks.h.
   u64 publications = 0;
   bool shares_epoch_with_release = false;
@@ -159,6 +165,10 @@ struct alignas(64) Thread {
 // Null in a thread that the runtime has not met.
 OMNISAN_INLINE Thread* known_thread() { return static_cast<Thread*>(__omnisan_thread.thread); }
 
+// Zeroed memory that is never given back. Each call starts at another place in its page, so that the first fields of
+// a thread's structures do not all compete for one set of the L1 cache.
+void* map_thread_data(usize size);
+
 // A higher layer's data for each thread. Like the Thread, it passes on to the next thread in the same seat.
 template <typename T>
 class PerThread {
@@ -175,7 +185,7 @@ class PerThread {
 
  private:
   OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE T& add(u32 seat) {
-    T* item = new (map_pages(sizeof(T), "a thread's data")) T;
+    T* item = new (map_thread_data(sizeof(T))) T;
     __atomic_store_n(&items_[seat], item, __ATOMIC_RELEASE);
     return *item;
   }

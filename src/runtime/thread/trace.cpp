@@ -1,5 +1,7 @@
 #include "thread/trace.h"
 
+#include <emmintrin.h>
+
 #include "base/mapping.h"
 #include "shadow/planes.h"
 
@@ -15,90 +17,129 @@ bool remove_newest(Vector<HeldLock>& locks, uptr address) {
   return false;
 }
 
+void copy_past_caches(std::span<const u64> words, u64* to) {
+  for (usize at = 0; at < words.size(); at += 2) {
+    _mm_stream_si128(reinterpret_cast<__m128i*>(to + at), _mm_load_si128(reinterpret_cast<const __m128i*>(&words[at])));
+  }
+  _mm_sfence();
+}
+
 }  // namespace
 
 // Walks through one part, and stops at each access.
 class Trace::Replay {
  public:
-  Replay(const State& start, std::span<const u64> events) : state(start), at_(events.begin()), end_(events.end()) {}
+  Replay(const Part& part, std::span<const u64> events)
+      : state(part.start), first_depth_(part.first_depth), at_(events.begin()), end_(events.end()) {}
 
   bool next_access() {
     while (at_ < end_) {
       const u64 event = *at_++;
       const u64 value = event >> kTagBits;
-      switch (static_cast<Tag>(event & ((1 << kTagBits) - 1))) {
-        case Tag::kCodePage: code_page_ = value << kPcBits; break;
-        case Tag::kOwner: state.owner = value << HotWord::kEpochShift; break;
-        case Tag::kEnter: state.callers.push_back(value); break;
-        case Tag::kExit: state.callers.truncate(state.callers.size() - std::min(value, state.callers.size())); break;
-        case Tag::kUnlock: remove_newest(state.locks, value); break;
-        case Tag::kLock:
-          if (at_ == end_) return false;
-          state.locks.push_back({value >> 1, static_cast<StackId>(*at_++), (value & 1) != 0});
-          break;
-        case Tag::kRange:
-          if (end_ - at_ < 2) return false;
-          pc = value >> 2;
-          atomic = (value & 2) != 0;
-          writes = (value & 1) != 0;
-          offsets = {at_[0] & kWindowMask, (at_[0] & kWindowMask) + (at_[1] - at_[0])};
-          at_ += 2;
-          return true;
-        default:
-          pc = code_page_ | (value & kPcMask);
-          atomic = (event & 2) != 0;
-          writes = (event & 1) != 0;
-          offsets = {event >> 20, (event >> 20) + (usize{1} << (event >> 2 & 3))};
-          return true;
+      const auto tag = static_cast<Tag>(event & ((1 << kTagBits) - 1));
+      if (tag == Tag::kContext) {
+        context_ = event;
+      } else if (tag == Tag::kOwner) {
+        state.owner = value << HotWord::kEpochShift;
+      } else if (tag == Tag::kUnlock) {
+        remove_newest(state.locks, value);
+      } else if (tag < Tag::kRange) {
+        return take_access(event, usize{1} << (event >> 2 & 3));
+      } else if (at_ == end_) {
+        break;
+      } else if (tag == Tag::kCaller) {
+        set_caller(*at_++, value);
+      } else if (tag == Tag::kLock) {
+        state.locks.push_back({value >> 1, static_cast<StackId>(*at_++), (value & 1) != 0});
+      } else {
+        return take_access(event, *at_++);
       }
     }
     return false;
   }
 
+  Stack stack() const {
+    Stack frames;
+    frames.push_back(uptr{static_cast<u32>(context_ >> kTagBits)} << kPcBits | low_pc_);
+    for (usize depth = context_ >> kDepthShift; depth-- > first_depth_ && frames.size() < kMostFrames;) {
+      const usize index = depth - first_depth_;
+      if (index < state.callers.size() && state.callers[index] != 0) frames.push_back(state.callers[index]);
+    }
+    return frames;
+  }
+
   State state;
-  uptr pc = 0;
   Range offsets;  // addresses within their window
   bool writes = false;
   bool atomic = false;
 
  private:
+  bool take_access(u64 event, usize size) {
+    const uptr offset = event >> (kTagBits + kPcBits);
+    offsets = {offset, offset + size};
+    low_pc_ = event >> kTagBits & kPcMask;
+    atomic = (event & 2) != 0;
+    writes = (event & 1) != 0;
+    return true;
+  }
+
+  void set_caller(usize depth, uptr pc) {
+    if (depth < first_depth_) {
+      state.callers.clear();
+      first_depth_ = depth;
+    }
+    if (depth - first_depth_ >= state.callers.size()) state.callers.resize(depth - first_depth_ + 1);
+    state.callers[depth - first_depth_] = pc;
+  }
+
+  usize first_depth_;
   std::span<const u64>::iterator at_, end_;
-  uptr code_page_ = 0;
+  u64 context_ = 0;
+  uptr low_pc_ = 0;
 };
 
 Trace::Trace(usize events)
     : part_count_((events + kPartEvents - 1) / kPartEvents + 1),
-      events_(static_cast<u64*>(map_pages(part_count_ * kPartEvents * sizeof(u64), "a thread's event trace"))) {}
+      events_(static_cast<u64*>(map_pages(mapped_size(), "a thread's event trace"))) {}
 
-Trace::~Trace() { unmap_pages(events_, part_count_ * kPartEvents * sizeof(u64)); }
+Trace::~Trace() { unmap_pages(events_, mapped_size()); }
 
-OMNISAN_KEEPS_REGISTERS void Trace::start_part() {
+OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE void Trace::make_room_for_caller(u32 depth) {
+  make_room(depth);
+  if (depth >= state_.callers.size()) state_.callers.resize(depth + 1);
+}
+
+OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE void Trace::start_part(u32 depth) {
   const Locked locked(parts_lock_);
   if (parts_started_ != 0) {
-    parts_[(parts_started_ - 1) % part_count_].size = next_ - events_of(parts_started_ - 1);
+    parts_[(parts_started_ - 1) % part_count_].size = next_ - newest_events();
+    copy_past_caches({newest_events(), kPartEvents}, older_events(parts_started_ - 1));
   }
   if (parts_.size() < part_count_) parts_.push_back({});
-  State& start = parts_[parts_started_ % part_count_].start;
-  start.owner = state_.owner;
-  start.locks = state_.locks;
+  Part& part = parts_[parts_started_++ % part_count_];
   // Deep recursion would make a whole copy dear. An access that follows many returns may lose its outer frames.
+  constexpr usize kDeeperKept = 32;
+  state_.callers.truncate(std::min(state_.callers.size(), depth + kDeeperKept));
   const usize kept = std::min(state_.callers.size(), kMostFrames + kPartEvents / 8);
-  start.callers.clear();
-  start.callers.append(std::span(state_.callers).last(kept));
-  next_ = events_of(parts_started_++);
-  part_end_ = next_ + kPartEvents;
-  code_page_ = 0;
+  part.first_depth = state_.callers.size() - kept;
+  part.start.callers.clear();
+  part.start.callers.append(std::span(state_.callers).last(kept));
+  part.start.owner = state_.owner;
+  part.start.locks = state_.locks;
+  next_ = newest_events();
+  last_start_ = next_ + kPartEvents - 2;
+  context_ = u64{depth} << kDepthShift;  // no event is equal to this
 }
 
 void Trace::add_lock(HeldLock lock) {
-  reserve(2);
+  make_room(latest_depth());
   state_.locks.push_back(lock);
   put(Tag::kLock, lock.address << 1 | (lock.shared ? 1 : 0));
   append(lock.taken_at);
 }
 
 bool Trace::remove_lock(uptr address) {
-  reserve(1);
+  make_room(latest_depth());
   if (!remove_newest(state_.locks, address)) return false;
   put(Tag::kUnlock, address);
   return true;
@@ -114,20 +155,15 @@ std::optional<Trace::Restored> Trace::restore(HotWord record, uptr word, ByteMas
     const Part& part = parts_[number % part_count_];
     if (const HotWord first{part.start.owner}; first.slot() == record.slot() && first.epoch() > record.epoch())
       continue;
-    const u64* events = events_of(number);
+    const u64* events = age == 0 ? newest_events() : older_events(number);
     const usize size = age == 0 ? __atomic_load_n(&next_, __ATOMIC_ACQUIRE) - events : part.size;
 
-    for (Replay replay(part.start, {events, size}); replay.next_access();) {
+    for (Replay replay(part, {events, size}); replay.next_access();) {
       if (replay.state.owner != record.owner() || replay.writes != writes || replay.atomic != record.atomic()) continue;
       if (!replay.offsets.overlaps({offset, offset + 8}) || (bytes_in_range(offset, replay.offsets) & bytes) == 0)
         continue;
       const uptr begin = word - offset + replay.offsets.begin;
-      found = Restored{.range = {begin, begin + replay.offsets.size()}, .locks = replay.state.locks};
-      found->stack.push_back(replay.pc);
-      const Vector<uptr>& callers = replay.state.callers;
-      for (usize index = callers.size(); index-- > 0 && found->stack.size() < kMostFrames;) {
-        found->stack.push_back(callers[index]);
-      }
+      found = Restored{{begin, begin + replay.offsets.size()}, replay.stack(), replay.state.locks};
     }
   }
   return found;

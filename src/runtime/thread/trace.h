@@ -12,7 +12,8 @@
 namespace omnisan {
 
 // The events lie in a ring of parts. Each part starts with a copy of the state, so replaying that part alone
-// restores any of its accesses.
+// restores any of its accesses. The newest part is written in one fixed place, and then copied to the ring past the
+// caches, from which the ring would otherwise push everything else.
 //
 // One thread writes. Any thread may call `restore`.
 class Trace {
@@ -33,26 +34,28 @@ class Trace {
 
   // The slot and epoch of the accesses that follow.
   void set_owner(u64 owner) {
-    reserve(1);
+    make_room(latest_depth());
     state_.owner = owner;
     put(Tag::kOwner, owner >> HotWord::kEpochShift);
   }
 
-  // Makes `pc` the caller at `depth`, counted from the outermost. If it was another, the deeper ones are gone.
-  OMNISAN_INLINE void set_caller(usize depth, uptr pc) {
-    if (depth < state_.callers.size() && state_.callers[depth] == pc) return;
-    keep_callers(depth);
-    reserve(1);
-    state_.callers.push_back(pc);
-    put(Tag::kEnter, pc);
+  // Makes `pc` the caller at `depth`, counted from the outermost. Callers stay when their functions return, so a loop
+  // that makes the same calls again adds no events.
+  OMNISAN_INLINE void set_caller(u32 depth, uptr pc) {
+    if (depth >= state_.callers.size() || !has_room()) [[unlikely]]
+      make_room_for_caller(depth);
+    // Without a branch, which would often be mispredicted.
+    u64* next = next_;
+    next[0] = pc << kTagBits | static_cast<u64>(Tag::kCaller);
+    next[1] = depth;
+    publish(next + (std::exchange(state_.callers[depth], pc) != pc ? 2 : 0));
   }
 
-  OMNISAN_INLINE void keep_callers(usize depth) {
-    if (depth >= state_.callers.size()) return;
-    reserve(1);
-    put(Tag::kExit, state_.callers.size() - depth);
-    state_.callers.truncate(depth);
-  }
+  // Where an access is made: at `pc`, under the first `depth` callers.
+  struct Place {
+    uptr pc;
+    u32 depth;
+  };
 
   // A bit for a write and a bit for an atomic access.
   enum class Touch : u8 { kRead, kWrite, kAtomicRead, kAtomicWrite };
@@ -61,25 +64,21 @@ class Trace {
     return static_cast<Touch>((writes ? 1 : 0) | (atomic ? 2 : 0));
   }
 
-  // An access of 1, 2, 4 or 8 bytes.
-  OMNISAN_INLINE void add_small_access(uptr pc, uptr address, usize size, Touch touch) {
-    reserve(2);
-    // Without a branch, which would often be mispredicted.
-    u64* next = next_;
-    *next = (pc >> kPcBits) << kTagBits | static_cast<u64>(Tag::kCodePage);
-    next += (pc ^ std::exchange(code_page_, pc)) >> kPcBits != 0 ? 1 : 0;
-    *next = address << 20 | (pc & kPcMask) << kTagBits | std::countr_zero(size) << 2 | static_cast<u64>(touch);
-    __atomic_store_n(&next_, next + 1, __ATOMIC_RELEASE);
+  // For one more event, at `depth`.
+  OMNISAN_INLINE void make_room(u32 depth) {
+    if (!has_room()) [[unlikely]]
+      start_part(depth);
   }
 
-  OMNISAN_INLINE void add_access(uptr pc, Range range, bool writes, bool atomic) {
-    const Touch touch = touch_of(writes, atomic);
-    const usize size = range.size();
-    if (size - 1 < 8 && (size & (size - 1)) == 0) return add_small_access(pc, range.begin, size, touch);
-    reserve(3);
-    put(Tag::kRange, pc << 2 | static_cast<u64>(touch));
-    append(range.begin);
-    append(range.end);
+  // An access of 1, 2, 4 or 8 bytes.
+  OMNISAN_INLINE void add_small_access(Place place, uptr address, usize size, Touch touch) {
+    publish(put_access(place, address, std::countr_zero(size) << 2 | static_cast<u64>(touch)));
+  }
+
+  OMNISAN_INLINE void add_access(Place place, Range range, Touch touch) {
+    u64* next = put_access(place, range.begin, static_cast<u64>(Tag::kRange) | static_cast<u64>(touch));
+    *next = range.size();
+    publish(next + 1);
   }
 
   void add_lock(HeldLock lock);
@@ -91,20 +90,20 @@ class Trace {
   std::optional<Restored> restore(HotWord record, uptr word, ByteMask bytes, bool writes) const;
 
  private:
-  // The low five bits of an event. Below kCodePage it is a small access:
+  // The low five bits of an event. Below kRange it is a small access:
   //   address:44 | low bits of the pc:15 | 0 | log of the size:2 | atomic:1 | writes:1
   enum class Tag : u8 {
-    kCodePage = 16,  // the high bits of the pc of the accesses that follow
+    kRange = 16,    // and the next three: like a small access, but the next word is the size
+    kContext = 20,  // depth:27 | high bits of the pc:32, for the accesses that follow
     kOwner,
-    kEnter,   // the return address
-    kExit,    // how many frames
+    kCaller,  // the return address; the next word is its depth
     kLock,    // address:47 | shared:1; the next word is the stack
     kUnlock,  // address
-    kRange,   // pc:47 | atomic:1 | writes:1; the next words are the two ends
   };
   static constexpr unsigned kTagBits = 5;
   static constexpr unsigned kPcBits = 15;
   static constexpr uptr kPcMask = (uptr{1} << kPcBits) - 1;
+  static constexpr unsigned kDepthShift = 32 + kTagBits;
 
   struct State {
     u64 owner = 0;
@@ -113,27 +112,45 @@ class Trace {
   };
 
   struct Part {
-    State start;  // of the callers only the innermost
+    State start;
+    usize first_depth = 0;  // of its callers, which are only the innermost
     usize size = 0;
   };
 
   class Replay;
+  friend struct LoadStubLayout;
 
-  OMNISAN_INLINE void reserve(usize events) {
-    if (static_cast<usize>(part_end_ - next_) < events) [[unlikely]]
-      start_part();
-  }
+  bool has_room() const { return next_ < last_start_; }
+  u32 latest_depth() const { return context_ >> kDepthShift; }
+
+  OMNISAN_INLINE void publish(u64* next) { __atomic_store_n(&next_, next, __ATOMIC_RELEASE); }
   OMNISAN_INLINE void append(u64 event) {
     *next_ = event;
-    __atomic_store_n(&next_, next_ + 1, __ATOMIC_RELEASE);
+    publish(next_ + 1);
   }
   OMNISAN_INLINE void put(Tag tag, u64 value) { append(value << kTagBits | static_cast<u64>(tag)); }
-  OMNISAN_KEEPS_REGISTERS void start_part();
-  u64* events_of(usize part) const { return events_ + part % part_count_ * kPartEvents; }
+
+  // Returns the end of the event, behind which there is room for another word.
+  OMNISAN_INLINE u64* put_access(Place place, uptr address, u64 tag) {
+    make_room(place.depth);
+    const u64 context =
+        (u64{place.depth} << kDepthShift) + (place.pc >> kPcBits << kTagBits) + static_cast<u64>(Tag::kContext);
+    u64* next = next_;
+    *next = context;
+    next += std::exchange(context_, context) != context ? 1 : 0;
+    *next = (address << kPcBits | (place.pc & kPcMask)) << kTagBits | tag;
+    return next + 1;
+  }
+
+  OMNISAN_KEEPS_REGISTERS void make_room_for_caller(u32 depth);
+  OMNISAN_KEEPS_REGISTERS void start_part(u32 depth);
+  u64* newest_events() const { return events_; }
+  u64* older_events(usize part) const { return events_ + (1 + part % part_count_) * kPartEvents; }
+  usize mapped_size() const { return (1 + part_count_) * kPartEvents * sizeof(u64); }
 
   u64* next_ = nullptr;
-  u64* part_end_ = nullptr;
-  uptr code_page_ = 0;
+  u64* last_start_ = nullptr;  // any event that starts before this fits in the part
+  u64 context_ = 0;
   State state_;
 
   usize part_count_;

@@ -149,7 +149,7 @@ TEST(AddressMap, NoTwoPlanesOrTablesOverlap) {
   // The lowest and the highest pages of all are never the program's.
   const Range program[] = {
       {64 * kKiB, kLowMemory.end}, kMiddleMemory, {kHighMemory.begin, kHighMemory.end - 64 * kKiB}};
-  std::vector<Range> parts = {kSideIndexes, kSidePages, kBlockHeaders, kFrameHeaders};
+  std::vector<Range> parts = {kSideIndexes, kPageFlags, kSidePages, kBlockHeaders, kFrameHeaders};
   for (const Range range : program) {
     for (const auto plane : {shadow_address, hot_address, origin_address, witness_address, site_address}) {
       parts.push_back({plane(range.begin), plane(range.end - 1) + 1});

@@ -37,7 +37,6 @@ std::vector<Expected> write_random_events(Trace& trace, int steps) {
       trace.set_caller(callers.size() - 1, callers.back());
     } else if (choice < 5) {
       callers.resize(callers.size() - std::min<usize>(callers.size(), random() % 4));
-      trace.keep_callers(callers.size());
     } else if (choice == 5 && locks.size() < 6) {
       locks.push_back(kData - 8 * step);
       trace.add_lock({locks.back(), 7, false});
@@ -54,7 +53,8 @@ std::vector<Expected> write_random_events(Trace& trace, int steps) {
                       random() % 2 == 0,
                       {random_pc()},
                       locks};
-      trace.add_access(access.stack[0], access.range, access.writes, atomic);
+      trace.add_access({access.stack[0], static_cast<u32>(callers.size())}, access.range,
+                       Trace::touch_of(access.writes, atomic));
       access.stack.insert(access.stack.end(), callers.rbegin(), callers.rend());
       accesses.push_back(access);
     }
@@ -94,7 +94,7 @@ TEST(Trace, MatchesNeitherAnotherEpochNorAnotherKindOfAccess) {
   Trace trace(Trace::kPartEvents);
   const HotWord record{HotWord::owner_bits(1, 5)};
   trace.set_owner(record.bits);
-  trace.add_access(0x1000, {kData, kData + 4}, true, false);
+  trace.add_access({0x1000, 0}, {kData, kData + 4}, Trace::Touch::kWrite);
   EXPECT_TRUE(trace.restore(record, kData, 0x08, true));
   EXPECT_FALSE(trace.restore(record, kData, 0x10, true));
   EXPECT_FALSE(trace.restore(record, kData, 0x08, false));

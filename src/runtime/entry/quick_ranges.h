@@ -1,0 +1,38 @@
+// The quick way for an access to a range by compiled code.
+#pragma once
+
+#include "check/race.h"
+#include "entry/in_runtime.h"
+
+namespace omnisan {
+
+// Enters the runtime if the thread is known, records its accesses, and need not wait.
+OMNISAN_INLINE bool try_enter_to_record(Thread* thread) {
+  return thread != nullptr && __omnisan_thread.current_word != 0 && !is_busy(*thread) && try_enter(*thread);
+}
+
+template <bool kIsWrite>
+OMNISAN_NOINLINE bool enter_to_record(Range range, uptr pc) {
+  Thread* thread = known_thread();
+  if (!try_enter_to_record(thread)) return false;
+  const bool recorded = try_record_range<kIsWrite>(*thread, pc, range);
+  leave(*thread);
+  return recorded;
+}
+
+// Whether the access is allowed, races with nothing, and is in the history now. If not, it needs the full check.
+template <bool kIsWrite>
+OMNISAN_INLINE bool passes_quickly(Range range, uptr pc) {
+  return has_planes(range) &&
+         (passes_unseen(range, kIsWrite, __omnisan_thread.current_word) || enter_to_record<kIsWrite>(range, pc));
+}
+
+// The same for a read that also needs all of its bytes to be initialised.
+OMNISAN_INLINE bool reads_quickly(Range range, uptr pc) {
+  if (!has_planes(range)) return false;
+  __builtin_prefetch(shadow_of(range.begin));
+  return (passes_unseen(range, false, __omnisan_thread.current_word) || enter_to_record<false>(range, pc)) &&
+         !is_poisoned(range);
+}
+
+}  // namespace omnisan
