@@ -85,11 +85,8 @@ OMNISAN_NOINLINE void report_release(Thread& thread, Caller caller, uptr address
   submit(finding);
 }
 
-// The live block that starts at `address`. Reports anything else.
-OMNISAN_INLINE std::optional<Block> block_to_release(Thread& thread, Caller caller, uptr address, const Release& how) {
-  const std::optional<Block> block = block_at(address);
-  if (block && block->begin == address && block->is_live()) [[likely]]
-    return block;
+// For an address at which no live block starts. Reports it, or returns the block that was meant.
+OMNISAN_NOINLINE std::optional<Block> block_meant(Thread& thread, Caller caller, uptr address, const Release& how) {
   // delete[] passes the address before an array's length, and delete the one behind it. So mixing the two up gives
   // an address that is just off the block, which then is released all the same.
   for (const uptr start : {address - 8, address - 16, address + 8, address + 16}) {
@@ -101,9 +98,21 @@ OMNISAN_INLINE std::optional<Block> block_to_release(Thread& thread, Caller call
       return near;
     }
   }
+  const std::optional<Block> block = block_at(address);
   const bool twice = block && block->begin == address && block->is_freed();
   report_release(thread, caller, address, how, twice ? Kind::kDoubleFree : Kind::kBadFree);
   return std::nullopt;
+}
+
+// The live block that starts at `address`, or one without a header after a report.
+OMNISAN_INLINE Block block_to_release(Thread& thread, Caller caller, uptr address, const Release& how) {
+  // A block that is freed has often not been touched for long, and these would be waited for one after the other.
+  __builtin_prefetch(pointer_to(address - 8));
+  __builtin_prefetch(hot_of(address));
+  const Block block = block_at(address).value_or(Block{});
+  if (block.begin == address && block.header != nullptr && block.is_live()) [[likely]]
+    return block;
+  return block_meant(thread, caller, address, how).value_or(Block{});
 }
 
 // A library may have a delete of its own that calls free, so foreign code is not held to the rules.
@@ -175,21 +184,19 @@ uptr allocate(Thread& thread, Caller caller, const Request& request) {
 }
 
 void release(Thread& thread, Caller caller, uptr address, const Release& how) {
-  if (const std::optional<Block> block = block_to_release(thread, caller, address, how)) {
-    release_block(thread, caller, *block, how);
-  }
+  const Block block = block_to_release(thread, caller, address, how);
+  if (block.header != nullptr) release_block(thread, caller, block, how);
 }
 
 uptr reallocate(Thread& thread, Caller caller, uptr address, usize size) {
   const Release how{"realloc"};
-  const std::optional<Block> old = block_to_release(thread, caller, address, how);
+  const Block old = block_to_release(thread, caller, address, how);
   // The block always moves, so that a stale pointer to it is caught.
   const uptr moved = allocate(thread, caller, {size});
-  if (moved == 0 || !old) return moved;
-  const usize kept = std::min(size, old->header->size);
-  heal({first_poisoned({address, address + kept}), address + kept});
-  copy_with_shadow(thread, nullptr, moved, address, kept);
-  release_block(thread, caller, *old, how);
+  if (moved == 0 || old.header == nullptr) return moved;
+  const usize kept = std::min(size, old.header->size);
+  move_to_new_block(thread, moved, address, kept);
+  release_block(thread, caller, old, how);
   return moved;
 }
 

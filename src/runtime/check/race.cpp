@@ -118,7 +118,7 @@ OMNISAN_INLINE bool is_in_constant_pages(Range range) {
   return is_constant(range.begin) && range.size() <= kPageSize && is_constant(range.end - 1);
 }
 
-OMNISAN_NOINLINE void trace_range(Thread& thread, uptr pc, Range range, bool writes) {
+OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE void trace_range(Thread& thread, uptr pc, Range range, bool writes) {
   thread.trace_access(Caller::compiled(pc), range, writes, false);
 }
 
@@ -147,19 +147,37 @@ void check_race(Thread& thread, const Access& access) {
 }
 
 template <bool kIsWrite>
-bool try_record_range(Thread& thread, uptr pc, Range range) {
-  if (!kIsWrite && is_in_constant_pages(range)) return is_addressable(range);
-  bool traced = false;
+OMNISAN_NOINLINE static bool try_record_words(Thread& thread, uptr pc, Range range, uptr first, bool traced) {
   return record_words<kIsWrite>(
-      plain_access(thread, pc, range.begin, 0, kIsWrite), range, thread.clock,
+      plain_access(thread, pc, first, 0, kIsWrite), {first, range.end}, thread.clock,
       [&]() OMNISAN_INLINE_LAMBDA {
         if (!std::exchange(traced, true)) trace_range(thread, pc, range, kIsWrite);
       },
       [](Progress, const WordAccess&) { return false; });
 }
 
-template bool try_record_range<false>(Thread& thread, uptr pc, Range range);
-template bool try_record_range<true>(Thread& thread, uptr pc, Range range);
+bool try_record_write(Thread& thread, uptr pc, Range range) {
+  return try_record_words<true>(thread, pc, range, range.begin, false);
+}
+
+bool try_record_read(Thread& thread, uptr pc, Range range) {
+  if (is_in_constant_pages(range)) return is_addressable(range);
+  // Mostly the thread has the lane of each word, which takes a much shorter loop.
+  bool traced = false;
+  WordAccess read = plain_access(thread, pc, range.begin, 0xff << range.begin % 8, false);
+  for (; read.word < range.end; read.word += 8, read.bytes = 0xff) {
+    if (range.end - read.word < 8) read.bytes &= 0xff >> (-range.end % 8);
+    const HotWord hot = load_hot(read.word);
+    if (read.is_in(hot)) continue;
+    if ((hot.bits & read.lane_bit) == 0 || (hot.unaddressable() & read.bytes) != 0 ||
+        renew_entry(hot, read, [&]() OMNISAN_INLINE_LAMBDA {
+          if (!std::exchange(traced, true)) trace_range(thread, pc, range, false);
+        }) != Progress::kRecorded) {
+      return try_record_words<false>(thread, pc, range, std::max(read.word, range.begin), traced);
+    }
+  }
+  return true;
+}
 
 void check_race_with_free(Thread& thread, const Access& access) {
   for (uptr word = access.range.begin; word < access.range.end; word += 8) {

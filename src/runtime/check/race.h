@@ -12,8 +12,8 @@ void check_race(Thread& thread, const Access& access);
 
 // The same for a plain access by compiled code to any range with planes. It gives up, and returns false, at a word
 // that is unaddressable or needs its cold cells.
-template <bool kIsWrite>
-bool try_record_range(Thread& thread, uptr pc, Range range);
+bool try_record_read(Thread& thread, uptr pc, Range range);
+bool try_record_write(Thread& thread, uptr pc, Range range);
 
 // Checks and records an access that `record_quickly` has left at `progress`, and that has been traced.
 std::optional<Conflict> record_with_cells(Progress progress, const WordAccess& part, const VectorClock& clock);

@@ -75,6 +75,24 @@ void copy_with_shadow(Thread& thread, const Caller* caller, uptr to, uptr from, 
   }
 }
 
+void move_to_new_block(Thread& thread, uptr to, uptr from, usize size) {
+  const uptr first = first_poisoned({from, from + size});
+  // At the same alignment a byte keeps its expected value, and so whole words keep the evidence of foreign writes.
+  const usize whole = first != from + size && (to | from) % 8 == 0 ? round_down(size, 8) : 0;
+  if (first != from + size) heal({from + whole - std::min<usize>(whole, 8), from + size});
+  for (usize at = 0; at < whole; at += 8) {
+    const auto poison = load_unaligned<u64>(shadow_of(from) + at);
+    *pointer_to<u64>(to + at) = *pointer_to<u64>(from + at);
+    store_unaligned(shadow_of(to) + at, poison);
+    if (poison == 0) continue;
+    const auto origins = load_unaligned<u64>(origin_of(from) + at / 4);
+    store_unaligned(origin_of(to) + at / 4, origins);
+    if ((origins & kHasWitness * u64{0x100000001}) != 0)
+      store_unaligned(witness_of(to) + at, load_unaligned<u64>(witness_of(from) + at));
+  }
+  copy_with_shadow(thread, nullptr, to + whole, from + whole, size - whole);
+}
+
 void check_initialized(Thread& thread, const Access& access) {
   if (first_poisoned(access.range) == access.range.end) return;
   const Origin origin = heal_and_find_origin(access.range);

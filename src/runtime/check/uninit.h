@@ -34,8 +34,7 @@ OMNISAN_INLINE bool is_full_chain(Origin origin) {
 // Spares the depots' shared tables for stores that repeat, as copies of padded structures do.
 struct ChainCache {
   struct Entry {
-    uptr pc;
-    StackId outer_stack;
+    u64 stack_hash;
     Origin previous;
     Origin result;
   };
@@ -51,11 +50,11 @@ OMNISAN_KEEPS_REGISTERS Origin add_to_chain(Thread& thread, Caller caller, Origi
 OMNISAN_INLINE Origin chain_origin(Thread& thread, Caller caller, Origin origin) {
   origin.id &= Origin::kUsedBits;
   if (is_full_chain(origin)) return origin;
-  const StackId outer = thread.outer_stack_id(caller);
+  const u64 stack = thread.stack_hash(caller);
   auto& entries = chain_caches[thread].entries;
-  ChainCache::Entry& entry = entries[hash_mix(caller.pc + (u64{outer} << 32 | origin.id)) % std::size(entries)];
-  if (entry.pc != caller.pc || entry.outer_stack != outer || entry.previous != origin) [[unlikely]]
-    entry = {caller.pc, outer, origin, add_to_chain(thread, caller, origin)};
+  ChainCache::Entry& entry = entries[(stack + origin.id) % std::size(entries)];
+  if (entry.stack_hash != stack || entry.previous != origin) [[unlikely]]
+    entry = {stack, origin, add_to_chain(thread, caller, origin)};
   return entry.result;
 }
 
@@ -69,6 +68,9 @@ OMNISAN_INLINE void note_poisoned_store(Thread& thread, Caller caller, Range ran
 // Copies `size` healed bytes as memmove does, with their shadow and origins. With a caller, that is a store in the
 // chains.
 void copy_with_shadow(Thread& thread, const Caller* caller, uptr to, uptr from, usize size);
+
+// The same for bytes that need not be healed, from a block to one that has just been allocated.
+void move_to_new_block(Thread& thread, uptr to, uptr from, usize size);
 
 // Reports the first uninitialised byte of an addressable range.
 void check_initialized(Thread& thread, const Access& access);

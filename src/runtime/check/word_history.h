@@ -275,7 +275,9 @@ OMNISAN_INLINE Progress record_quickly(HotWord hot, const WordAccess& access, co
     word.unlock();
     return Progress::kRecorded;
   }
-  return is_in_cold_cells(hot, access) ? Progress::kRecorded : Progress::kNeedsCells;
+  // A reader whose record another has pushed into the cells is better off with a lane.
+  const bool may_get_lane = !hot.has_lane(access.lane) && !access.atomic() && hot.cold() != Cold::kUnordered;
+  return !may_get_lane && is_in_cold_cells(hot, access) ? Progress::kRecorded : Progress::kNeedsCells;
 }
 
 }  // namespace omnisan

@@ -15,7 +15,7 @@ template <bool kIsWrite>
 OMNISAN_NOINLINE bool enter_to_record(Range range, uptr pc) {
   Thread* thread = known_thread();
   if (!try_enter_to_record(thread)) return false;
-  const bool recorded = try_record_range<kIsWrite>(*thread, pc, range);
+  const bool recorded = (kIsWrite ? try_record_write : try_record_read)(*thread, pc, range);
   leave(*thread);
   return recorded;
 }

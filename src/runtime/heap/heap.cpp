@@ -42,10 +42,7 @@ constinit Quarantine shared_quarantine;
 void ThreadHeap::hand_in_batch() {
   shared_quarantine.push(std::exchange(batch_, create<QuarantineBatch>()));
   while (QuarantineBatch* expired = shared_quarantine.pop_beyond(options.quarantine_size_mb * kMiB)) {
-    // Highest first, so that the slots are taken again in the order of their addresses, and share cache lines.
-    const std::span blocks(expired->blocks, expired->count);
-    std::ranges::sort(blocks, std::greater());
-    for (const uptr begin : blocks) {
+    for (const uptr begin : std::span(expired->blocks, expired->count)) {
       if (kSmallBlocks.contains(begin)) {
         slots_.give_back(begin);
       } else {

@@ -2,6 +2,7 @@
 // arithmetic.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 
@@ -35,6 +36,7 @@ struct SizeClass {
   u32 batch;  // how many slots move between a thread and the shared lists at once
   u64 reciprocal;
   uptr span_mask;
+  usize slots_per_span;
 };
 
 inline constexpr u32 kLargestBatch = 32;
@@ -43,13 +45,8 @@ inline constexpr std::array<SizeClass, SizeClass::kCount> kSizeClasses = [] {
   std::array<SizeClass, SizeClass::kCount> classes{};
   for (u32 index = 0; index < SizeClass::kCount; ++index) {
     const u32 size = index < 7 ? 32 + 16 * index : (5 + (index - 7) % 4) << (5 + (index - 7) / 4);
-    const u32 batch = 32 * kKiB / size;
-    classes[index] = {size,
-                      batch < 1               ? 1
-                      : batch < kLargestBatch ? batch
-                                              : kLargestBatch,
-                      ~u64{0} / size + 1,
-                      (size <= SizeClass::kLargestInShortSpan ? SizeClass::kShortSpan : SizeClass::kLongSpan) - 1};
+    const usize span = size <= SizeClass::kLargestInShortSpan ? SizeClass::kShortSpan : SizeClass::kLongSpan;
+    classes[index] = {size, std::clamp<u32>(32 * kKiB / size, 1, kLargestBatch), ~u64{0} / size + 1, span - 1, span / size};
   }
   return classes;
 }();

@@ -14,8 +14,9 @@ constexpr Range kDenseSpans{round_up(kSmallBlocks.begin + kShortClasses * SizeCl
 struct Span {
   uptr begin;
   usize carved;  // slots, with slot 0
-  usize place;   // in its size's list, if it has free slots
-  Vector<uptr> free_slots;
+  usize place;   // in its size's list, if it is in one
+  usize free_count;
+  Vector<u64> free_bits;  // by the slots' numbers
 };
 
 Span& span_at(uptr begin) {
@@ -45,9 +46,11 @@ class SpanList {
 // The spans of one size.
 struct alignas(64) Stock {
   SpinLock lock;
-  SpanList partly_free;
+  SpanList partly_free;  // worth a sweep
   SpanList idle;            // wholly carved and wholly free
   Span* growing = nullptr;  // null once it is wholly carved
+  Span* swept = nullptr;  // gives its free slots now, and is in no list
+  usize swept_words = 0;  // of its bits
   bool has_had_span = false;
 };
 
@@ -55,7 +58,6 @@ OMNISAN_GLOBAL Stock stocks[SizeClass::kCount];
 constinit std::atomic<uptr> next_dense_span{kDenseSpans.begin};
 
 uptr first_span_of(u32 class_index) { return kSmallBlocks.begin + class_index * kSizeClasses[class_index].span_size(); }
-usize slots_per_span(const SizeClass& size_class) { return size_class.span_size() / size_class.size; }
 
 template <typename Visit>
 void for_each_block_in(const Span& span, Visit visit) {
@@ -80,7 +82,8 @@ Span* take_idle_span(LastLook last_look) {
     std::memset(static_cast<void*>(small_block_at(span->begin, 0).header), 0,
                 std::min((span->carved + 1) * sizeof(BlockHeader), SizeClass::kShortSpan));
     span->carved = 0;
-    span->free_slots = {};
+    span->free_count = 0;
+    span->free_bits = {};
     return span;
   }
   return nullptr;
@@ -104,7 +107,7 @@ Span* next_span(u32 class_index, LastLook last_look) {
 // Writes up to a batch of new slots to `slots`, highest first, and returns their number.
 usize carve(u32 class_index, uptr* slots, LastLook last_look) {
   const SizeClass& size_class = kSizeClasses[class_index];
-  const usize most = slots_per_span(size_class);
+  const usize most = size_class.slots_per_span;
   Span*& span = stocks[class_index].growing;
   if (span == nullptr) span = next_span(class_index, last_look);
   if (span == nullptr) return 0;
@@ -128,40 +131,67 @@ usize carve(u32 class_index, uptr* slots, LastLook last_look) {
   return end - first;
 }
 
+// The list in which a span that is not being swept belongs, or null.
+SpanList* list_for(const Span& span, u32 class_index) {
+  const usize usable = kSizeClasses[class_index].slots_per_span - 1;
+  if (span.free_count == usable) return &stocks[class_index].idle;
+  const usize worth_a_sweep = class_index < kShortClasses ? usable / 4 : 1;
+  return span.free_count >= worth_a_sweep ? &stocks[class_index].partly_free : nullptr;
+}
+
+// Like `carve`, but with the next free slots of the swept span. It ends the sweep if there are none.
+usize sweep(u32 class_index, uptr* slots) {
+  Stock& stock = stocks[class_index];
+  const SizeClass& size_class = kSizeClasses[class_index];
+  Span& span = *stock.swept;
+  usize count = 0;
+  while (count < size_class.batch && stock.swept_words < span.free_bits.size()) {
+    u64& bits = span.free_bits[stock.swept_words];
+    for (; bits != 0 && count < size_class.batch; bits &= bits - 1)
+      slots[count++] = span.begin + (stock.swept_words * 64 + std::countr_zero(bits)) * size_class.size;
+    if (bits == 0) ++stock.swept_words;
+  }
+  std::reverse(slots, slots + count);
+  span.free_count -= count;
+  if (count == 0) {
+    stock.swept = nullptr;
+    if (SpanList* list = list_for(span, class_index)) list->add(span);
+  }
+  return count;
+}
+
 }  // namespace
 
 bool SlotCache::refill(u32 class_index, LastLook last_look) {
   Stock& stock = stocks[class_index];
-  List& list = lists_[class_index];
+  List& list = to_take_[class_index];
   const Locked locked(stock.lock);
-  if (Span* idle = stock.idle.newest(); idle != nullptr && stock.partly_free.newest() == nullptr) {
-    stock.idle.remove(*idle);
-    stock.partly_free.add(*idle);
+  while (stock.swept == nullptr || (list.count = sweep(class_index, list.slots)) == 0) {
+    SpanList& spans = stock.partly_free.newest() != nullptr ? stock.partly_free : stock.idle;
+    if (spans.newest() == nullptr) return (list.count = carve(class_index, list.slots, last_look)) != 0;
+    stock.swept = spans.newest();
+    stock.swept_words = 0;
+    spans.remove(*stock.swept);
   }
-  Span* span = stock.partly_free.newest();
-  if (span == nullptr) return (list.count = carve(class_index, list.slots, last_look)) != 0;
-  Vector<uptr>& slots = span->free_slots;
-  list.count = std::min<usize>(kSizeClasses[class_index].batch, slots.size());
-  std::copy_n(slots.end() - list.count, list.count, list.slots);
-  slots.truncate(slots.size() - list.count);
-  if (slots.empty()) stock.partly_free.remove(*span);
   return true;
 }
 
 void SlotCache::drain(u32 class_index) {
   Stock& stock = stocks[class_index];
-  List& list = lists_[class_index];
+  List& list = given_back_[class_index];
   const SizeClass& size_class = kSizeClasses[class_index];
-  const usize usable_slots = slots_per_span(size_class) - 1;
-  list.count -= size_class.batch;
   const Locked locked(stock.lock);
-  for (const uptr slot : std::span(list.slots + list.count, size_class.batch)) {
+  for (const uptr slot : std::span(list.slots, std::exchange(list.count, 0))) {
     Span& span = span_at(slot & ~size_class.span_mask);
-    if (span.free_slots.empty()) stock.partly_free.add(span);
-    span.free_slots.push_back(slot);
-    if (span.free_slots.size() != usable_slots) continue;
-    stock.partly_free.remove(span);
-    stock.idle.add(span);
+    const usize number = size_class.slot_number(slot);
+    if (number / 64 >= span.free_bits.size()) span.free_bits.resize(number / 64 + 1);
+    span.free_bits[number / 64] |= u64{1} << number % 64;
+    SpanList* before = list_for(span, class_index);
+    ++span.free_count;
+    SpanList* after = list_for(span, class_index);
+    if (after == before || &span == stock.swept) continue;
+    if (before != nullptr) before->remove(span);
+    after->add(span);
   }
 }
 

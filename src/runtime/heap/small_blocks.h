@@ -29,30 +29,33 @@ OMNISAN_INLINE Block small_block_at(uptr address, u32 class_index) {
 using LastLook = void (*)(const Block&);
 
 // Free slots are wholly unaddressable, and their last 8 bytes hold the fill pattern.
+//
+// Slots are taken in the order of their addresses, from spans of which a good part is free. So blocks that are made
+// one after the other share cache lines and pages in every plane, in whatever order their places were freed.
 class SlotCache {
  public:
   // Zero if there is no room.
   OMNISAN_INLINE uptr take(u32 class_index, LastLook last_look) {
-    List& list = lists_[class_index];
+    List& list = to_take_[class_index];
     if (list.count == 0 && !refill(class_index, last_look)) [[unlikely]]
       return 0;
     const uptr slot = list.slots[--list.count];
-    if (list.count != 0) prefetch(list.slots[list.count - 1], class_index);
+    prefetch(list.slots[list.count - std::min<usize>(list.count, 2)], class_index);
     return slot;
   }
 
   OMNISAN_INLINE void give_back(uptr slot) {
     const u32 class_index = class_at(slot);
-    List& list = lists_[class_index];
-    if (list.count == 2 * kSizeClasses[class_index].batch) [[unlikely]]
-      drain(class_index);
+    List& list = given_back_[class_index];
     list.slots[list.count++] = slot;
+    if (list.count == kSizeClasses[class_index].batch) [[unlikely]]
+      drain(class_index);
   }
 
  private:
   struct List {
     usize count;
-    uptr slots[2 * kLargestBatch];
+    uptr slots[kLargestBatch];
   };
 
   // A slot comes from the quarantine, so none of its lines is in a cache.
@@ -67,7 +70,9 @@ class SlotCache {
   bool refill(u32 class_index, LastLook last_look);
   void drain(u32 class_index);
 
-  List lists_[SizeClass::kCount];  // zero from the kernel, and mostly untouched
+  // Zero from the kernel, and mostly untouched.
+  List to_take_[SizeClass::kCount];
+  List given_back_[SizeClass::kCount];
 };
 
 // Visits every slot that has the header of a block.

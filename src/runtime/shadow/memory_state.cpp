@@ -45,14 +45,21 @@ void set_addressable(Range range, bool addressable) {
   }
 }
 
-bool all_match(std::span<const u64> words, u64 word, u64 mask) {
-  // In parts, since a wild size must not be scanned to its end.
-  for (usize at = 0; at < words.size(); at += 64) {
-    u64 difference = 0;
-    for (const u64 other : words.subspan(at, std::min<usize>(64, words.size() - at))) difference |= other ^ word;
-    if ((difference & mask) != 0) return false;
+bool long_range_passes_unseen(Range range, bool writes, u64 current_word) {
+  const u64* hot = hot_of(range.begin);
+  const u64* const last = hot_of(range.end - 1);
+  const u64 at_ends = ((*hot ^ current_word) & HotWord::must_match(0xff << range.begin % 8, writes)) |
+                      ((*last ^ current_word) & HotWord::must_match(0xff >> (-range.end % 8), writes));
+  if (at_ends != 0) return false;
+  const auto pair_at = [&](const u64* words) { return load_unaligned<WordPair>(words) ^ current_word; };
+  const auto is_fine = [&](WordPair pair) { return ((pair[0] | pair[1]) & HotWord::must_match(0xff, writes)) == 0; };
+  for (++hot; last - hot > 8; hot += 8) {
+    if (!is_fine(pair_at(hot) | pair_at(hot + 2) | pair_at(hot + 4) | pair_at(hot + 6))) return false;
   }
-  return true;
+  // There are at least two words between the ends, and pairs may overlap.
+  const u64* const last_pair = last - 2;
+  return is_fine(pair_at(std::min(hot, last_pair)) | pair_at(std::min(hot + 2, last_pair)) |
+                 pair_at(std::min(hot + 4, last_pair)) | pair_at(last_pair));
 }
 
 uptr first_unaddressable(Range range) {

@@ -1,6 +1,8 @@
 // Sets the planes when memory starts or ends a life.
 #pragma once
 
+#include <emmintrin.h>
+
 #include <bit>
 #include <cstring>
 #include <span>
@@ -60,27 +62,32 @@ void clear_shadow(Range range);
 // Makes bytes addressable or not. Words that it touches lose their history.
 void set_addressable(Range range, bool addressable);
 
-// Whether all of `words` agree with `word` in the bits of `mask`.
-bool all_match(std::span<const u64> words, u64 word, u64 mask);
+inline constexpr usize kShortRange = 24;
+
+// For a short range, by its size and its start within a word: the bits that a write needs in each of four words.
+using ShortRangeMasks = std::array<std::array<std::array<u64, 4>, 8>, kShortRange + 1>;
+alignas(64) inline constexpr ShortRangeMasks kShortRangeMasks = [] {
+  ShortRangeMasks masks{};
+  for (usize size = 1; size <= kShortRange; ++size) {
+    for (uptr begin = 0; begin < 8; ++begin) {
+      for (uptr word = 0; word < begin + size; word += 8)
+        masks[size][begin][word / 8] = HotWord::must_match(bytes_in_range(word, {begin, begin + size}), true);
+    }
+  }
+  return masks;
+}();
+
+bool long_range_passes_unseen(Range range, bool writes, u64 current_word);
 
 // The inline check, for a range of program memory that is not empty: whether the access is allowed and adds nothing
-// to the history.
+// to the history. Most ranges are short, but of a length that no branch would foresee.
 OMNISAN_INLINE bool passes_unseen(Range range, bool writes, u64 current_word) {
+  if (range.size() > kShortRange) return long_range_passes_unseen(range, writes, current_word);
   const u64* hot = hot_of(range.begin);
-  const u64* const last = hot_of(range.end - 1);
-  const ByteMask first_bytes = 0xff << range.begin % 8;
-  const ByteMask last_bytes = 0xff >> (-range.end % 8);
-  if (hot == last) return ((*hot ^ current_word) & HotWord::must_match(first_bytes & last_bytes, writes)) == 0;
-  if (((*hot ^ current_word) & HotWord::must_match(first_bytes, writes)) != 0) return false;
-  u64 difference = 0;
-  if (last - hot > 8) {
-    if (!all_match({hot + 1, last}, current_word, HotWord::must_match(0xff, writes))) return false;
-  } else {
-#pragma clang loop unroll(disable) vectorize(disable)
-    while (++hot != last) difference |= *hot ^ current_word;
-  }
-  return ((difference & HotWord::must_match(0xff, writes)) |
-          ((*last ^ current_word) & HotWord::must_match(last_bytes, writes))) == 0;
+  const u64* masks = kShortRangeMasks[range.size()][range.begin % 8].data();
+  const WordPair wrong = ((load_unaligned<WordPair>(hot) ^ current_word) & load_unaligned<WordPair>(masks)) |
+                         ((load_unaligned<WordPair>(hot + 2) ^ current_word) & load_unaligned<WordPair>(masks + 2));
+  return ((wrong[0] | wrong[1]) & HotWord::must_match(0xff, writes)) == 0;
 }
 
 // The first unaddressable byte, or `range.end`.
@@ -106,14 +113,12 @@ uptr first_poisoned(Range range);
 OMNISAN_INLINE bool is_poisoned(Range range) {
   const u8* shadow = shadow_of(range.begin);
   const usize size = range.size();
-  if (size > 64) return first_poisoned(range) != range.end;
-  if (size > 16) {
-    WordPair any = load_unaligned<WordPair>(shadow + size - 16);
-    for (usize at = 0; at < size - 16; at += 16) any |= load_unaligned<WordPair>(shadow + at);
-    return (any[0] | any[1]) != 0;
-  }
-  if (size >= 8) return (load_unaligned<u64>(shadow) | load_unaligned<u64>(shadow + size - 8)) != 0;
-  return (load_unaligned<u64>(shadow) & ~(~u64{0} << 8 * size)) != 0;
+  if (size > 32) return first_poisoned(range) != range.end;
+  const auto clean_bytes = [](const u8* sixteen) {
+    return static_cast<u64>(_mm_movemask_epi8(_mm_cmpeq_epi8(load_unaligned<__m128i>(sixteen), __m128i{})));
+  };
+  if (__builtin_constant_p(size) && size <= 8) return load_unaligned<u64>(shadow) << (64 - 8 * size) != 0;
+  return (~(clean_bytes(shadow) | clean_bytes(shadow + 16) << 16) & ~(~u64{0} << size)) != 0;
 }
 
 // A bit for each byte of `word` that is not zero.

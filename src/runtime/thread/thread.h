@@ -80,23 +80,30 @@ struct alignas(64) Thread {
   // Whether locks, atomics and the like move its clock.
   bool synchronizes() const { return tracking_races() && ignores.synchronization == 0; }
 
-  // The depot's id for the stack of `caller`. It costs a step for each frame that is new since the last call.
-  OMNISAN_INLINE StackId stack_id(Caller caller) {
-    const StackId stack = stack_cache.extend(stack_depot, outer_stack_id(caller), caller.pc);
-    return caller.entry != 0 ? stack_cache.extend(stack_depot, stack, caller.entry) : stack;
+  // Tells the stack of `caller` from others, but is not always the same for one stack. It costs a multiplication for
+  // each frame that has no id yet, where an id would cost a look in a table.
+  OMNISAN_INLINE u64 stack_hash(Caller caller) {
+    constexpr int kMostWithoutId = 6;
+    const auto mix = [](u64 hash, u64 value) { return std::rotl((hash ^ value) * 0x9e3779b97f4a7c15, 29); };
+    u64 hash = mix(mix(0, caller.entry), caller.pc);
+    StackSlot* slot = caller.outer_slot();
+    for (int frames = 0; (slot->site & kSiteHasId) == 0; --slot) {
+      if (++frames > kMostWithoutId) [[unlikely]] {
+        give_ids(slot);
+        break;
+      }
+      hash = mix(hash, site_pc(*slot));
+    }
+    return mix(hash, slot->stack_id);
   }
 
-  // The same for the frames outside the caller's own.
-  OMNISAN_INLINE StackId outer_stack_id(Caller caller) {
-    StackSlot* const outer = caller.outer_slot();
-    StackSlot* slot = outer;
-    while ((slot->site & kSiteHasId) == 0) --slot;
-    StackId stack = slot->stack_id;
-    while (slot++ != outer) {
-      slot->stack_id = stack = stack_cache.extend(stack_depot, stack, site_pc(*slot));
-      slot->site |= kSiteHasId;
-    }
-    return stack;
+  // The depot's id for the stack of `caller`.
+  OMNISAN_INLINE StackId stack_id(Caller caller) {
+    const u64 hash = stack_hash(caller);
+    KnownStack& known = known_stacks_[hash % std::size(known_stacks_)];
+    if (known.hash != hash) [[unlikely]]
+      known = {hash, find_stack_id(caller)};
+    return known.id;
   }
 
   // The stack of `caller` for a report: with the frames of foreign code too, where they can be unwound.
@@ -155,11 +162,20 @@ struct alignas(64) Thread {
   int kernel_id = 0;
   uptr handle = 0;  // the pthread_t
 
-  StackCache stack_cache;
-
  private:
+  struct KnownStack {
+    u64 hash;
+    StackId id;
+  };
+
+  // To the slots up to `outer`.
+  OMNISAN_KEEPS_REGISTERS void give_ids(StackSlot* outer);
+  OMNISAN_KEEPS_REGISTERS StackId find_stack_id(Caller caller);
   void move_to_new_slot();
   OMNISAN_KEEPS_REGISTERS void trace_new_callers(StackSlot* outer);
+
+  KnownStack known_stacks_[1024] = {};
+  StackCache stack_cache_;
 };
 
 // Null in a thread that the runtime has not met.
