@@ -22,9 +22,8 @@ struct LocalVariable {
 };
 
 // The variables of one function whose addresses are taken. They live in a frame that the runtime hands out, each
-// at a multiple of kVariableAlignment, with unaddressable gaps around them.
+// at a multiple of kVariableAlignment, with unaddressable gaps around them. A frame is aligned to its size.
 struct FrameLayout {
-  u64 size_log;  // a frame is aligned to its size
   u64 variable_count;
   LocalVariable* variables;
 };

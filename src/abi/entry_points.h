@@ -29,7 +29,7 @@ enum ModuleFlags : u32 {
 // clang-format off
 #define OMNISAN_ENTRY_POINTS(ENTRY)                                                                                  \
   /* Each module's constructor. The number changes with this interface, so that stale objects do not link. */       \
-  ENTRY(USUAL, void, start_module_v1, u32 module_flags)                                                              \
+  ENTRY(USUAL, void, start_module_v2, u32 module_flags)                                                              \
   /* An access whose inline check failed. A load heals the shadow, and returns the origin of what is left. */        \
   ENTRY(RARE, u32, load1, uptr address)                                                                              \
   ENTRY(RARE, u32, load2, uptr address)                                                                              \
@@ -53,15 +53,15 @@ enum ModuleFlags : u32 {
   /* Copies an argument that was passed in memory to its variable, and leaves the machine stack initialised. */      \
   ENTRY(USUAL, void, take_argument, uptr to, uptr from, usize size)                                                  \
   ENTRY(USUAL, void, mark_initialized, uptr address, usize size)                                                     \
-  /* Around the atomic instruction. The flags at the end tell what it turned out to do. */                           \
+  /* Around the atomic instruction. The flags tell first the most that it may do, and then what it did. */           \
   ENTRY(USUAL, u64, begin_atomic, uptr address, usize size, u32 flags)                                               \
   ENTRY(USUAL, void, end_atomic, uptr address, usize size, u32 flags, u64 begun)                                     \
   /* An atomic load of 1, 2, 4 or 8 bytes, which the runtime makes itself. */                                        \
   ENTRY(USUAL, u64, atomic_load, uptr address, usize size, u32 flags)                                                \
   ENTRY(USUAL, void, fence, u32 flags)                                                                               \
   /* Local variables. Leaving a frame also leaves the blocks that were added to it since. */                         \
-  ENTRY(RARE, uptr, enter_frame, FrameLayout* layout)                                                                \
-  ENTRY(RARE, void, leave_frame, uptr frame)                                                                         \
+  ENTRY(USUAL, uptr, enter_frame, FrameLayout* layout, u64 size_log)                                                 \
+  ENTRY(USUAL, void, leave_frame, uptr frame)                                                                        \
   ENTRY(RARE, void, start_scope, uptr address, LocalVariable* variable, u32 access_flags)                            \
   ENTRY(RARE, void, end_scope, uptr address, usize size)                                                             \
   ENTRY(USUAL, uptr, add_block, uptr frame, usize size, usize alignment, LocalVariable* variable, u32 access_flags)  \

@@ -1,6 +1,9 @@
 #include "plugin/access_plan.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/IR/Dominators.h>
+
+#include "plugin/access_groups.h"
 
 namespace omnisan {
 namespace {
@@ -26,7 +29,8 @@ bool may_change_history(const Instruction& instruction) {
   if (instruction.isAtomic() || instruction.isLifetimeStartOrEnd() || isa<AllocaInst>(instruction)) return true;
   const auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction);
   if (intrinsic != nullptr) return intrinsic->getIntrinsicID() == Intrinsic::stackrestore;
-  return isa<CallBase>(instruction);
+  const auto* call = dyn_cast<CallBase>(&instruction);
+  return call != nullptr && !(call->hasFnAttr(Attribute::NoSync) && call->hasFnAttr(Attribute::NoFree));
 }
 
 class Planner {
@@ -40,18 +44,24 @@ class Planner {
       const SplitAddress address = SplitAddress::of(getLoadStorePointerOperand(&instruction), layout_);
       base_offsets_[address.base] = -address.offset & 7;
     }
+    const DominatorTree dominators(function_);
+    for (const BasicBlock& block : function_) {
+      if (any_of(block, may_change_history)) changing_blocks_.insert(&block);
+    }
     for (BasicBlock* block : ReversePostOrderTraversal<Function*>(&function_)) {
-      // What is known at the end of the only way in still holds.
-      Known known = known_at_end_.lookup(block->getSinglePredecessor());
+      Known known = known_at_start(*block, dominators);
       for (Instruction& instruction : *block) {
         if (may_change_history(instruction)) {
           known = {};
         } else if (isa<LoadInst, StoreInst>(instruction) && !is_hidden(instruction)) {
           add(instruction, known);
+        } else if (isa<CallBase>(instruction) && !isa<IntrinsicInst>(instruction)) {
+          known.current_word.reset();  // not worth a saved register
         }
       }
       known_at_end_[block] = std::move(known);
     }
+    if (settings_.optimizes && settings_.inlines) group_accesses(accesses_);
     for (PlannedAccess& access : accesses_) add_taps(access);
     return std::move(accesses_);
   }
@@ -67,6 +77,23 @@ class Planner {
     SmallVector<Checked, 4> checked;
     std::optional<usize> current_word;
   };
+
+  // What was known at the end of its dominator still holds, if nothing on the ways from there changes the history.
+  Known known_at_start(const BasicBlock& block, const DominatorTree& dominators) const {
+    constexpr usize kMostBetween = 48;
+    const DomTreeNode* above = dominators.getNode(&block)->getIDom();
+    if (above == nullptr) return {};
+    SmallSetVector<const BasicBlock*, 8> between;
+    between.insert(pred_begin(&block), pred_end(&block));
+    for (usize index = 0; index < between.size(); ++index) {
+      if (between[index] == above->getBlock()) continue;
+      if (between.size() > kMostBetween || changing_blocks_.contains(between[index])) return {};
+      between.insert(pred_begin(between[index]), pred_end(between[index]));
+    }
+    Known known = known_at_end_.lookup(above->getBlock());
+    if (between.size() > 1) known.current_word.reset();
+    return known;
+  }
 
   void add(Instruction& instruction, Known& known) {
     PlannedAccess access{&instruction, layout_.getTypeStoreSize(getLoadStoreType(&instruction))};
@@ -111,7 +138,7 @@ class Planner {
     }
     access.flags &= ~kChecksRace;
     if (!size || *size < access.size || (access.flags & kChecksAddress) == 0) return;
-    const SplitAddress address = SplitAddress::of(access.pointer(), layout_);
+    const SplitAddress address = access.address();
     if (address.base == object && address.offset >= 0 && address.offset + access.size <= *size) {
       access.flags &= ~kChecksAddress;
     } else {
@@ -124,7 +151,7 @@ class Planner {
   // If the program's alignments lie, the inline check may call the runtime needlessly or miss a finding. The runtime
   // itself goes by the true address.
   void find_offset_in_word(PlannedAccess& access) {
-    const SplitAddress address = SplitAddress::of(access.pointer(), layout_);
+    const SplitAddress address = access.address();
     const Local* local = locals_.find(address.base);
     if (getLoadStoreAlignment(access.instruction) >= 8) {
       access.offset_in_word = 0;
@@ -142,7 +169,7 @@ class Planner {
       access.certain_use = find_certain_use(*load);
     }
     if (access.guard != Guard::kHotWord) return;
-    const SplitAddress address = SplitAddress::of(access.pointer(), layout_);
+    const SplitAddress address = access.address();
     const auto covers = [&](const Checked& earlier) {
       return earlier.address.base == address.base && (earlier.writes || !access.writes()) &&
              earlier.address.offset <= address.offset &&
@@ -181,6 +208,7 @@ class Planner {
   const Settings& settings_;
   DenseMap<const Value*, u8> base_offsets_;  // within their words
   DenseMap<const BasicBlock*, Known> known_at_end_;
+  SmallPtrSet<const BasicBlock*, 32> changing_blocks_;
   std::vector<PlannedAccess> accesses_;
 };
 

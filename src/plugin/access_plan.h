@@ -8,6 +8,9 @@
 
 namespace omnisan {
 
+// Anything wider always calls the runtime.
+inline constexpr u64 kWidestInline = 64;
+
 struct PlannedAccess {
   // What is compared inline, to decide whether the runtime has to look at the address.
   enum class Guard : u8 {
@@ -18,6 +21,8 @@ struct PlannedAccess {
   };
 
   bool writes() const { return isa<StoreInst>(instruction); }
+  bool loads_shadow() const { return uses_shadow && !writes(); }
+  SplitAddress address() const { return SplitAddress::of(pointer(), instruction->getDataLayout()); }
   Value* pointer() const { return getLoadStorePointerOperand(instruction); }
 
   Instruction* instruction;
@@ -30,6 +35,10 @@ struct PlannedAccess {
   std::optional<u8> offset_in_word;
   // An earlier access whose load of the thread's current word still holds.
   std::optional<usize> shares_current_word_with;
+  // Later accesses to the same object whose inline checks are made together with this one's.
+  SmallVector<usize, 2> followers;
+  bool is_follower = false;
+  i64 distance = 0;  // of a follower from its leader
   bool sets_vtable = false;
 
   bool uses_shadow = true;

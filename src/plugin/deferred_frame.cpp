@@ -72,8 +72,10 @@ void defer_frame(Instruction& frame) {
   for (Instruction* entrance : entrances) {
     Emitter out(entrance);
     out.enter_block(out.CreateIsNull(out.CreateLoad(frame.getType(), slot)));
-    out.CreateStore(out.CreateIntToPtr(out.call(Entry::enter_frame, {entering->getArgOperand(0)}), frame.getType()),
-                    slot);
+    out.CreateStore(
+        out.CreateIntToPtr(out.call(Entry::enter_frame, {entering->getArgOperand(0), entering->getArgOperand(1)}),
+                           frame.getType()),
+        slot);
   }
   for (Use* use : uses) {
     // A switch may reach a merge twice from one block, and must bring the same value.

@@ -64,6 +64,10 @@ class Emitter : public IRBuilder<ConstantFolder, IRBuilderCallbackInserter> {
 struct SplitAddress {
   static SplitAddress of(Value* pointer, const DataLayout& layout);
 
+  SplitAddress plus(i64 distance) const { return {base, offset + distance}; }
+
+  // Computed anew where it is needed, so that the usual path can leave the sum to its addressing modes.
+  Value* whole(Emitter& out) const { return out.CreateAdd(out.as_integer(base), out.getInt64(offset)); }
   Value* shadow(Emitter& out) const;
   // The hot word at `distance` bytes from the address. With `aligned` that is a multiple of 8 already.
   Value* hot_word(Emitter& out, i64 distance, bool aligned) const;

@@ -57,7 +57,7 @@ void start_runtime_from_constructor(Module& module, u32 module_flags) {
   for (User* user : make_early_inc_range(module.getFunction("__msan_init")->users())) {
     auto* call = cast<CallInst>(user);
     Emitter out(call);
-    out.call(Entry::start_module_v1, {out.getInt32(module_flags)});
+    out.call(Entry::start_module_v2, {out.getInt32(module_flags)});
     call->eraseFromParent();
   }
 }
@@ -98,7 +98,7 @@ void instrument(Module& module, ModuleAnalysisManager& analyses) {
     const u32 checks = settings.checks_for(function);
     if ((checks & kChecksValue) == 0) function.removeFnAttr(Attribute::SanitizeMemory);
     lower_to_plain_accesses(function, settings.optimizes && !function.hasOptNone());
-    Locals locals(function, checks, settings.checks_stack, info);
+    Locals locals(function, checks, settings, info);
     Calls calls(function, checks, function_analyses.getResult<TargetLibraryAnalysis>(function));
     plans.push_back({std::move(calls), plan_accesses(function, checks, locals, settings)});
     module_flags |= add_runtime_calls(function, checks);

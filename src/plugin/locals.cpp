@@ -85,10 +85,10 @@ SmallVector<Instruction*, 4> exits_of(Function& function) {
   return exits;
 }
 
-Locals::Locals(Function& function, u32 checks, bool uses_frame, VariableInfo& info)
+Locals::Locals(Function& function, u32 checks, const Settings& settings, VariableInfo& info)
     : function_(function),
       checks_(checks),
-      uses_frame_(uses_frame && (checks & (kChecksAddress | kChecksValue)) != 0),
+      uses_frame_(settings.checks_stack && (checks & (kChecksAddress | kChecksValue)) != 0),
       info_(info) {
   BasicBlock& entry = function.getEntryBlock();
   IRBuilder<> start(&entry, entry.begin());
@@ -113,6 +113,10 @@ Locals::Locals(Function& function, u32 checks, bool uses_frame, VariableInfo& in
     const Uses uses(*variable, size);
     Local& local = locals_[variable] = classify(*variable, uses);
     if (local.home == Home::kPrivate) set_up_private(*variable, local, uses);
+    if (local.home < Home::kUnshared || !settings.optimizes || !lifetimes_are_clear_) continue;
+    for (const Instruction* marker : markers_of(*variable, Intrinsic::lifetime_start)) {
+      if (is_overwritten_after(*marker, *variable, size)) overwritten_starts_.insert(marker);
+    }
   }
 }
 
@@ -211,14 +215,14 @@ Value* Locals::build_frame(ArrayRef<AllocaInst*> variables) {
   Type* descriptor_type = descriptors.empty() ? out.getInt8Ty() : descriptors[0]->getType();
   GlobalVariable* table =
       info_.emit(ConstantArray::get(ArrayType::get(descriptor_type, descriptors.size()), descriptors));
-  static_assert(sizeof(FrameLayout) == 3 * 8);
-  GlobalVariable* layout = info_.emit(ConstantStruct::getAnon(
-      {out.getInt64(Log2_64_Ceil(std::max<u64>(end, 64))), out.getInt64(descriptors.size()), table}));
+  static_assert(sizeof(FrameLayout) == 2 * 8);
+  GlobalVariable* layout = info_.emit(ConstantStruct::getAnon({out.getInt64(descriptors.size()), table}));
 
   // A debugger finds the variables through this slot.
   Value* frame_slot =
       function_.getSubprogram() != nullptr && function_.hasOptNone() ? out.CreateAlloca(out.getPtrTy()) : nullptr;
-  Value* frame = out.CreateIntToPtr(out.call(Entry::enter_frame, {layout}), out.getPtrTy());
+  Value* size_log = out.getInt64(Log2_64_Ceil(std::max<u64>(end, 64)));
+  Value* frame = out.CreateIntToPtr(out.call(Entry::enter_frame, {layout, size_log}), out.getPtrTy());
   if (frame_slot != nullptr) out.CreateStore(frame, frame_slot);
   DIBuilder debug_info(*function_.getParent(), false);
 
@@ -246,8 +250,11 @@ void Locals::add_scopes(AllocaInst& variable, Value* address, Value* descriptor)
     may_defer_frame_ = false;
   }
 
-  const ScopedVariable scoped{address, find(&variable)->size, descriptor, checks_};
-  for (Instruction* start : starts) emit_scope_start(scoped, start, start != body_start_ && !function_.hasOptNone());
+  ScopedVariable scoped{address, find(&variable)->size, descriptor, checks_};
+  for (Instruction* start : starts) {
+    scoped.is_overwritten = overwritten_starts_.contains(start);
+    emit_scope_start(scoped, start, start != body_start_ && !function_.hasOptNone());
+  }
   for (Instruction* end : ends) emit_scope_end(scoped, end);
 }
 

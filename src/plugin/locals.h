@@ -1,6 +1,7 @@
 // Decides where each local variable lives, and moves those whose addresses are taken into a frame of the runtime's.
 #pragma once
 
+#include "plugin/settings.h"
 #include "plugin/variable_info.h"
 
 namespace omnisan {
@@ -32,7 +33,7 @@ SmallVector<Instruction*, 4> exits_of(Function& function);
 class Locals {
  public:
   // Without `uses_frame`, variables whose addresses are taken stay on the machine stack.
-  Locals(Function& function, u32 checks, bool uses_frame, VariableInfo& info);
+  Locals(Function& function, u32 checks, const Settings& settings, VariableInfo& info);
 
   // Null if `object`, an underlying object, is no local variable of fixed size.
   const Local* find(const Value* object) const;
@@ -54,7 +55,8 @@ class Locals {
   u32 checks_;
   bool uses_frame_;
   VariableInfo& info_;
-  Instruction* body_start_ = nullptr;  // the first instruction behind the allocas, which we own
+  Instruction* body_start_ = nullptr;                      // the first instruction behind the allocas, which we own
+  SmallPtrSet<const Instruction*, 4> overwritten_starts_;  // of scopes
   bool lifetimes_are_clear_ = true;
   bool may_defer_frame_ = false;
   MapVector<const Value*, Local> locals_;

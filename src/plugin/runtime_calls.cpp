@@ -107,7 +107,7 @@ class Rewriter {
       plain(update->getPointerOperand(), update->getType(), kReads | kWrites | flags_of(update->getOrdering()));
     } else if (auto* swap = dyn_cast<AtomicCmpXchgInst>(&operation)) {
       bracket(operation, swap->getPointerOperand(), size_of(operation, swap->getNewValOperand()->getType()),
-              kReads | kWrites, [&](Emitter& out) {
+              kReads | kWrites | flags_of(swap->getMergedOrdering()), [&](Emitter& out) {
                 return out.CreateSelect(out.CreateExtractValue(swap, 1),
                                         out.getInt32(kReads | kWrites | flags_of(swap->getSuccessOrdering())),
                                         out.getInt32(kReads | flags_of(swap->getFailureOrdering())));
@@ -129,15 +129,16 @@ class Rewriter {
                             .Case("__atomic_compare_exchange", {kReads | kWrites, 6, 2})
                             .Default({});
     if (shape.intent == 0 || call.arg_size() != shape.arguments) return;
-    bracket(call, call.getArgOperand(1), call.getArgOperand(0), shape.intent, [&](Emitter& out) {
-      if (shape.result != 0)
-        out.call(Entry::mark_initialized, {call.getArgOperand(shape.result), call.getArgOperand(0)});
-      Value* last = flags_of(out, call.getArgOperand(shape.arguments - 1));
-      if (call.getType()->isVoidTy()) return out.CreateOr(last, shape.intent);
-      return out.CreateSelect(out.CreateIsNotNull(&call),
-                              out.CreateOr(flags_of(out, call.getArgOperand(4)), shape.intent),
-                              out.CreateOr(last, kReads));
-    });
+    bracket(call, call.getArgOperand(1), call.getArgOperand(0), shape.intent | kAcquires | kReleases,
+            [&](Emitter& out) {
+              if (shape.result != 0)
+                out.call(Entry::mark_initialized, {call.getArgOperand(shape.result), call.getArgOperand(0)});
+              Value* last = flags_of(out, call.getArgOperand(shape.arguments - 1));
+              if (call.getType()->isVoidTy()) return out.CreateOr(last, shape.intent);
+              return out.CreateSelect(out.CreateIsNotNull(&call),
+                                      out.CreateOr(flags_of(out, call.getArgOperand(4)), shape.intent),
+                                      out.CreateOr(last, kReads));
+            });
   }
 
   static Value* size_of(Instruction& operation, Type* type) {

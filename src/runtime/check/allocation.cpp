@@ -178,7 +178,8 @@ uptr allocate(Thread& thread, Caller caller, const Request& request) {
       request.family != Family::kMalloc && request.alignment != 0 ? std::countr_zero(request.alignment) : 0;
   header.reported = false;
   prepare_contents(*block, caller, request);
-  if (tracking_races() && caller.instrumented) private_blocks[thread].add(thread, block->begin);
+  if (tracking_races() && caller.instrumented && options.race_shortcuts)
+    private_blocks[thread].add(thread, block->begin);
   header.state.store(State::kLive, std::memory_order_release);
   return block->begin;
 }

@@ -82,6 +82,20 @@ OMNISAN_INLINE bool try_load_into_lane(Thread& thread, LockedWord& word, const A
   return word.try_take_lane(part_in_word(thread, access, round_down(access.range.begin, 8)), thread.clock, flags);
 }
 
+// Whether it is a relaxed read-modify-write that moves no clock, and of which the hot word has a twin. That is what a
+// statistic or a count mostly gets, and it needs no lock.
+OMNISAN_INLINE bool is_repeated_count(Thread& thread, const Access& access) {
+  constexpr u32 kKind = kReads | kWrites | kAcquires | kReleases;
+  if ((access.flags & kKind) != (kReads | kWrites) || thread.shares_epoch_with_release) return false;
+  const HotWord hot = load_hot(access.range.begin);
+  if (!part_in_word(thread, access, round_down(access.range.begin, 8)).is_in(hot) || hot.lanes() != 0 ||
+      !thread.released_by_fence.empty() || joins_clock(access.flags)) {
+    return false;
+  }
+  ++thread.publications;
+  return true;
+}
+
 }  // namespace detail
 
 // Whether a load, which has just been made, adds nothing to the word's history or to the thread's clocks. It takes no
@@ -132,7 +146,7 @@ OMNISAN_INLINE u64 begin_atomic(Thread& thread, const Access& access) {
   if (!is_plainly_addressable && !check_address(thread, access)) return kNotLocked;
   // The result of an atomic operation is always taken as initialised: no lock covers its shadow.
   if (access.writes() && (range.size() > 8 || load_unaligned<u64>(shadow_of(range.begin)) != 0)) clear_shadow(range);
-  if (!tracking_races()) return kNotLocked;
+  if (!tracking_races() || (is_plainly_addressable && detail::is_repeated_count(thread, access))) return kNotLocked;
   const std::optional<LockedWord> word = LockedWord::lock(round_down(range.begin, 8));
   return word ? word->hot().bits : kNotLocked;
 }

@@ -76,17 +76,9 @@ void witness(Range range, Origin origin) {
     witness_granule(granule, range, origin);
 }
 
-void forgive_short_writes(uptr address) {
-  constexpr usize kBitFieldReach = 64;
+OMNISAN_KEEPS_REGISTERS void forgive_short_writes(uptr address) {
   const Range near{address, address + kBitFieldReach};
   if (!is_program_memory(near)) return;
-  // Mostly there is nothing to forgive. A byte is partly set if some bit of its shadow differs from the next.
-  u64 doubtful = load_unaligned<u32>(shadow_of(address)) & 0xffffff;
-  for (usize at = 0; at < kBitFieldReach; at += 8) {
-    const u64 poison = load_unaligned<u64>(shadow_of(address) + at);
-    doubtful |= (poison ^ poison >> 1) & 0x7f7f7f7f7f7f7f7f;
-  }
-  if (doubtful == 0) return;
   // The callee may have freed the memory.
   const uptr end = first_unaddressable(near);
   const Range head{address, std::min(address + kHealingMargin, end)};

@@ -15,21 +15,25 @@ inline constexpr u32 kHasWitness = ~Origin::kUsedBits;
 // Real data matches the pattern once in 256 bytes, so the bytes this near to evidence count as written too.
 inline constexpr usize kHealingMargin = 3;
 
-// A bit for each byte of the readable `word` that is poisoned and does not have its expected value.
-OMNISAN_INLINE ByteMask changed_bytes(uptr word) {
-  const u64 poison = load_unaligned<u64>(shadow_of(word));
-  if (poison == 0) return 0;
-  const u64 witnessed = (load_unaligned<u64>(origin_of(word)) >> 31 & 0x100000001) * 0xffffffff;
-  u64 expected = fill_pattern;
-  if (witnessed != 0) expected = (expected & ~witnessed) | (load_unaligned<u64>(witness_of(word)) & witnessed);
-  const u64 changed = *pointer_to<u64>(word) ^ expected;
-  return changed == 0 ? 0 : nonzero_bytes(changed) & nonzero_bytes(poison);
+// A bit for each byte of two readable words that is poisoned and does not have its expected value.
+OMNISAN_INLINE unsigned changed_bytes(uptr first_word, uptr second_word) {
+  const auto pair = [=](auto plane) {
+    return std::bit_cast<__m128i>(
+        WordPair{load_unaligned<u64>(plane(first_word)), load_unaligned<u64>(plane(second_word))});
+  };
+  const __m128i clean = _mm_cmpeq_epi8(pair(shadow_of), __m128i{});
+  const __m128i witnessed = _mm_srai_epi32(pair(origin_of), 31);
+  auto expected = std::bit_cast<__m128i>(WordPair{fill_pattern, fill_pattern});
+  if (_mm_movemask_epi8(witnessed & ~clean) != 0) expected = (expected & ~witnessed) | (pair(witness_of) & witnessed);
+  return _mm_movemask_epi8(clean | _mm_cmpeq_epi8(pair(pointer_to<u8>), expected)) ^ 0xffff;
 }
+
+OMNISAN_INLINE ByteMask changed_bytes(uptr word) { return changed_bytes(word, word); }
 
 // Whether a quick look shows that there is nothing to heal in the readable `word`.
 OMNISAN_INLINE bool is_plainly_unchanged(uptr word) {
   const bool neighbours_are_readable = (word + 8) % kPageSize > 8;
-  return neighbours_are_readable && (changed_bytes(word - 8) | changed_bytes(word) | changed_bytes(word + 8)) == 0;
+  return neighbours_are_readable && (changed_bytes(word - 8, word + 8) | changed_bytes(word)) == 0;
 }
 
 // Clears the shadow of every run of foreign writes that reaches into `range`, which must be readable.
@@ -66,6 +70,20 @@ OMNISAN_INLINE void witness_granule(uptr granule, Range range, Origin origin) {
 
 // A short write may leave no evidence. So after `address` was passed to foreign code, its first few bytes, and the
 // partly set bytes of the bit-fields near it, count as initialised.
-void forgive_short_writes(uptr address);
+OMNISAN_KEEPS_REGISTERS void forgive_short_writes(uptr address);
+
+inline constexpr usize kBitFieldReach = 64;
+
+// False if there is surely nothing to forgive. A byte is partly set if some bit of its shadow differs from the next.
+OMNISAN_INLINE bool may_have_short_writes(uptr address) {
+  if (!has_planes({address, address + 1})) return false;
+  const u8* shadow = shadow_of(address);
+  WordPair steps = {};
+  for (usize at = 0; at < kBitFieldReach; at += 16) {
+    const auto poison = load_unaligned<WordPair>(shadow + at);
+    steps |= poison ^ poison >> 1;
+  }
+  return (((steps[0] | steps[1]) & 0x7f7f7f7f7f7f7f7f) | (load_unaligned<u32>(shadow) & 0xffffff)) != 0;
+}
 
 }  // namespace omnisan

@@ -28,6 +28,7 @@ OMNISAN_INLINE void open_frame(const Thread& thread, uptr frame, FrameLayout& la
   slot.variables = frame;
 }
 
+// With kWrites among the flags, compiled code is about to write all of the variable.
 OMNISAN_INLINE void start_scope(uptr address, usize size, LocalVariable& variable, Origin origin, u32 access_flags) {
   if ((access_flags & kChecksValue) == 0) [[unlikely]] {
     make_addressable(address, size);
@@ -37,7 +38,7 @@ OMNISAN_INLINE void start_scope(uptr address, usize size, LocalVariable& variabl
   if (history != 0 && variable.watched_owners != 0) [[unlikely]]
     variable.watched_owners = 0;
   make_addressable(address, size, history);
-  make_uninitialized(address, size, origin);
+  if ((access_flags & kWrites) == 0) make_uninitialized(address, size, origin);
 }
 
 // Returns the address of the new block's variable.

@@ -74,7 +74,7 @@ OMNISAN_INLINE uptr overwrite_run(HotWord hot, const WordAccess& part, uptr end,
 template <bool kIsWrite, typename Announce, typename GoOn>
 OMNISAN_INLINE bool record_words(WordAccess part, Range range, const VectorClock& clock, Announce announce,
                                  GoOn go_on) {
-  const bool is_long_write = kIsWrite && range.size() > 32 && !part.atomic();
+  const bool is_long_write = kIsWrite && range.size() > 32 && !part.atomic() && options.race_shortcuts;
   part.writes = kIsWrite;
   part.bytes = 0xff << range.begin % 8;
   for (part.word = round_down(range.begin, 8); part.word < range.end; part.word += 8, part.bytes = 0xff) {
@@ -180,11 +180,18 @@ bool try_record_read(Thread& thread, uptr pc, Range range) {
 }
 
 void check_race_with_free(Thread& thread, const Access& access) {
+  constexpr u64 kMoreToSee =
+      ~u64{0} << HotWord::kSlotShift | HotWord::kColdBits | HotWord::kLockedBit | HotWord::kLaneBits;
+  const u64 owner = thread.owner;
+  const auto are_all_own = [owner](const u64* eight) {
+    WordPair differences = {};
+    for (usize at = 0; at < 8; at += 2) differences |= load_unaligned<WordPair>(eight + at) ^ owner;
+    return ((differences[0] | differences[1]) & kMoreToSee) == 0;
+  };
   for (uptr word = access.range.begin; word < access.range.end; word += 8) {
+    while (word % 64 == 0 && word + 64 < access.range.end && are_all_own(hot_of(word))) word += 64;
     const HotWord hot = load_hot(word);
-    constexpr u64 kMoreToSee = HotWord::kColdBits | HotWord::kLockedBit | HotWord::kLaneBits;
-    if (((hot.bits ^ thread.owner) >> HotWord::kSlotShift == 0 && (hot.bits & kMoreToSee) == 0) || !hot.has_history())
-      continue;
+    if (((hot.bits ^ owner) & kMoreToSee) == 0 || !hot.has_history()) continue;
     if (!hot.locked() && hot.cold() <= Cold::kAllOrdered && thread.clock.has_seen(hot) &&
         supersedes_lanes(hot, {word, 0xff, true}, thread.clock)) {
       continue;

@@ -46,7 +46,8 @@ OMNISAN_INLINE WordAccess part_in_word(const Thread& thread, const Access& acces
           thread.owner | (access.atomic ? HotWord::kAtomicBit : 0),
           static_cast<u32>(access.caller.pc),
           thread.lane,
-          thread.lane_column};
+          thread.lane_column,
+          thread.lane_bit};
 }
 
 OMNISAN_INLINE WordAccess plain_access(const Thread& thread, uptr pc, uptr address, ByteMask bytes, bool writes) {

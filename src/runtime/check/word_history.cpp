@@ -143,6 +143,7 @@ bool LockedWord::has_seen_all_writes(const VectorClock& clock) {
 }
 
 bool LockedWord::try_take_lane(const WordAccess& read, const VectorClock& clock, u64 entry_flags) {
+  if (read.lane_bit == 0) return false;
   LaneEntry& place = lanes.at(word_, read.lane);
   if (hot_.has_lane(read.lane)) {
     // Plain and atomic reads of one word would push each other out.
@@ -212,7 +213,7 @@ std::optional<LockedWord> LockedWord::wait_and_lock(uptr word) {
     }
     HotWord hot = load_hot(word);
     if ((hot.bits & HotWord::kLockedBit) != 0 || !replace_hot(word, hot, hot.bits | HotWord::kLockedBit)) continue;
-    if (hot.atomic() && *site_of(word) != kContestedSite) *site_of(word) = kContestedSite;
+    if (options.race_shortcuts && hot.atomic() && *site_of(word) != kContestedSite) *site_of(word) = kContestedSite;
     return LockedWord(word, hot);
   }
 }

@@ -30,7 +30,7 @@ struct WordAccess {
   u32 site;
   Lane lane;
   LaneTable::Column lane_column = LaneTable::column(lane);
-  u64 lane_bit = HotWord::lane_bit(lane);
+  u64 lane_bit = HotWord::lane_bit(lane);  // zero if it may take no lane
 };
 
 // The site of an atomic that threads have waited for. It is not kept up, which would move one more cache line with each
@@ -103,7 +103,7 @@ OMNISAN_INLINE Progress count_repeat(LaneEntry& place, LaneEntry entry, const Wo
   if (read.atomic() || (entry.bits & LaneEntry::kSettledBit) != 0) return Progress::kRecorded;
   const u64 enough =
       (hot.bits & HotWord::kLaneBits) == read.lane_bit ? 7 * LaneEntry::kOneRepeat : LaneEntry::kRepeatBits;
-  if ((entry.bits & LaneEntry::kRepeatBits) >= enough) return Progress::kWantsHotWord;
+  if ((entry.bits & enough) == enough) return Progress::kWantsHotWord;
   entry.bits += LaneEntry::kOneRepeat;
   store_entry(place, entry);
   return Progress::kRecorded;
@@ -265,7 +265,8 @@ OMNISAN_INLINE Progress record_quickly(HotWord hot, const WordAccess& access, co
     return Progress::kRecorded;
   }
   if (access.writes) return Progress::kNeedsCells;
-  if (!hot.has_lane(access.lane) && !access.atomic() && !hot.locked() && plainly_follows_writes(hot, clock)) {
+  const bool lacks_lane = (~hot.bits & access.lane_bit) != 0 && !access.atomic();
+  if (lacks_lane && !hot.locked() && plainly_follows_writes(hot, clock)) {
     announce();
     LaneEntry& place = lanes.at(access.word, access.lane);
     if (!replace_hot(access.word, hot, hot.bits | HotWord::kLockedBit)) return Progress::kNeedsCells;
@@ -276,7 +277,7 @@ OMNISAN_INLINE Progress record_quickly(HotWord hot, const WordAccess& access, co
     return Progress::kRecorded;
   }
   // A reader whose record another has pushed into the cells is better off with a lane.
-  const bool may_get_lane = !hot.has_lane(access.lane) && !access.atomic() && hot.cold() != Cold::kUnordered;
+  const bool may_get_lane = lacks_lane && hot.cold() != Cold::kUnordered;
   return !may_get_lane && is_in_cold_cells(hot, access) ? Progress::kRecorded : Progress::kNeedsCells;
 }
 

@@ -35,7 +35,9 @@ void __omnisan_landed(StackSlot* slot) {
   in_runtime(abandon_library);
 }
 
-OMNISAN_RARE void __omnisan_handed_to_foreign_code(uptr address) { forgive_short_writes(address); }
+OMNISAN_RARE void __omnisan_handed_to_foreign_code(uptr address) {
+  if (may_have_short_writes(address)) OMNISAN_JUMP(forgive_short_writes(address));
+}
 
 OMNISAN_RARE void __omnisan_forget_argument_shadow() { fill_pairs(__msan_param_tls, kArgumentShadowSize, 0); }
 

@@ -126,7 +126,7 @@ OMNISAN_KEEPS_REGISTERS void meet_thread() {
   errno = saved_errno;
 }
 
-void __omnisan_start_module_v1(u32 module_flags) {
+void __omnisan_start_module_v2(u32 module_flags) {
   const InRuntime inside;
   add_instrumented_code(OMNISAN_RETURN_ADDRESS(), module_flags);
   note_rebuilt_module(OMNISAN_RETURN_ADDRESS());

@@ -9,15 +9,15 @@ namespace {
 // Null until the thread has entered a frame.
 constinit thread_local FramePool* own_pool = nullptr;
 
-OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE uptr enter_frame_slowly(FrameLayout* layout) {
+OMNISAN_NOINLINE uptr enter_frame_slowly(FrameLayout* layout, u64 size_log) {
   const InRuntime inside;
-  const uptr frame = take_new_frame(inside.thread, OMNISAN_COMPILED_CALLER(), layout->size_log);
+  const uptr frame = take_new_frame(inside.thread, OMNISAN_COMPILED_CALLER(), size_log);
   own_pool = &frame_pools[inside.thread];
   open_frame(inside.thread, frame, *layout);
   return frame;
 }
 
-OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE void leave_frame_slowly(uptr frame) {
+OMNISAN_NOINLINE void leave_frame_slowly(uptr frame) {
   const InRuntime inside;
   leave_frame(inside.thread, frame);
 }
@@ -25,22 +25,22 @@ OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE void leave_frame_slowly(uptr frame) {
 }  // namespace
 
 // The pool is the thread's own and takes no lock, so only its signal handlers have to be kept away.
-OMNISAN_RARE uptr __omnisan_enter_frame(FrameLayout* layout) {
+uptr __omnisan_enter_frame(FrameLayout* layout, u64 size_log) {
   Thread* thread = known_thread();
   FramePool* pool = own_pool;
-  if (pool == nullptr || is_busy(*thread)) OMNISAN_JUMP(enter_frame_slowly(layout));
+  if (pool == nullptr || is_busy(*thread)) OMNISAN_JUMP(enter_frame_slowly(layout, size_log));
   mark_busy(*thread);
-  const uptr frame = pool->try_take(layout->size_log);
+  const uptr frame = pool->try_take(size_log);
   if (frame == 0) [[unlikely]] {
     thread->busy.store(false, std::memory_order_relaxed);
-    OMNISAN_JUMP(enter_frame_slowly(layout));
+    OMNISAN_JUMP(enter_frame_slowly(layout, size_log));
   }
   open_frame(*thread, frame, *layout);
   leave(*thread);
   return frame;
 }
 
-OMNISAN_RARE void __omnisan_leave_frame(uptr frame) {
+void __omnisan_leave_frame(uptr frame) {
   Thread* thread = known_thread();
   FramePool* pool = own_pool;
   FrameHeader& header = frame_header(frame);

@@ -44,7 +44,8 @@ void ThreadHeap::hand_in_batch() {
   while (QuarantineBatch* expired = shared_quarantine.pop_beyond(options.quarantine_size_mb * kMiB)) {
     for (const uptr begin : std::span(expired->blocks, expired->count)) {
       if (kSmallBlocks.contains(begin)) {
-        slots_.give_back(begin);
+        // Without a quarantine, it is still in the caches.
+        options.quarantine_size_mb == 0 ? slots_.give_back_for_next(begin) : slots_.give_back(begin);
       } else {
         unmap_large_block(*large_block_at(begin));
       }

@@ -40,8 +40,18 @@ class SlotCache {
     if (list.count == 0 && !refill(class_index, last_look)) [[unlikely]]
       return 0;
     const uptr slot = list.slots[--list.count];
-    prefetch(list.slots[list.count - std::min<usize>(list.count, 2)], class_index);
+    // Behind the last of a batch, the next slots are a guess.
+    prefetch(list.count >= 2 ? list.slots[list.count - 2] : slot + 2 * usize{kSizeClasses[class_index].size},
+             class_index);
     return slot;
+  }
+
+  // Makes the slot the next of its size to be taken, if there is room for that.
+  void give_back_for_next(uptr slot) {
+    const u32 class_index = class_at(slot);
+    List& list = to_take_[class_index];
+    if (list.count == kSizeClasses[class_index].batch) return give_back(slot);
+    list.slots[list.count++] = slot;
   }
 
   OMNISAN_INLINE void give_back(uptr slot) {
@@ -61,6 +71,7 @@ class SlotCache {
   // A slot comes from the quarantine, so none of its lines is in a cache.
   static OMNISAN_INLINE void prefetch(uptr slot, u32 class_index) {
     __builtin_prefetch(pointer_to(slot));
+    __builtin_prefetch(pointer_to(slot + 48));
     __builtin_prefetch(shadow_of(slot));
     __builtin_prefetch(hot_of(slot));
     __builtin_prefetch(origin_of(slot));

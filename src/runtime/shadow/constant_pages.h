@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "base/mapping.h"
+#include "report/options.h"
 #include "shadow/planes.h"
 
 namespace omnisan {
@@ -14,6 +15,7 @@ OMNISAN_INLINE bool is_constant(uptr address) { return *pointer_to<volatile u8>(
 
 // `pages` are whole pages of program memory. Flags cost memory, so a huge range gets them only for its start.
 inline void mark_constant(Range pages) {
+  if (!options.race_shortcuts) return;
   std::memset(pointer_to(page_flag_address(pages.begin)), 1, std::min(pages.size(), 4 * kGiB) / kPageSize);
 }
 

@@ -35,7 +35,7 @@ struct Ignores {
 struct alignas(64) Thread {
   explicit Thread(u32 seat_number)
       : lane(seat_number % HotWord::kLaneCount),
-        lane_bit(HotWord::lane_bit(lane)),
+        lane_bit(usable_lane_bit()),
         lane_column(LaneTable::column(lane)),
         trace(options.history_size),
         seat(seat_number) {}
@@ -73,7 +73,7 @@ struct alignas(64) Thread {
 
   void set_ignores(Ignores now) {
     ignores = now;
-    lane_bit = now.accesses == 0 ? HotWord::lane_bit(lane) : 0;
+    lane_bit = now.accesses == 0 ? usable_lane_bit() : 0;
     if (block != nullptr && tracking_races()) block->current_word = current_word();
   }
 
@@ -134,7 +134,7 @@ struct alignas(64) Thread {
   u8 constant_reads = 0;            // counts down to the next that takes a hot word: see check/race.h
   const Lane lane;
   u64 owner = 0;  // its slot and epoch, as in a hot word
-  u64 lane_bit;   // of its lane in a hot word; zero while it records nothing
+  u64 lane_bit;   // of its lane in a hot word; zero while it may not use that
   const LaneTable::Column lane_column;
   Trace trace;
   VectorClock clock;
@@ -171,6 +171,7 @@ struct alignas(64) Thread {
   // To the slots up to `outer`.
   OMNISAN_KEEPS_REGISTERS void give_ids(StackSlot* outer);
   OMNISAN_KEEPS_REGISTERS StackId find_stack_id(Caller caller);
+  u64 usable_lane_bit() const { return options.race_shortcuts ? HotWord::lane_bit(lane) : 0; }
   void move_to_new_slot();
   OMNISAN_KEEPS_REGISTERS void trace_new_callers(StackSlot* outer);
 

@@ -1,6 +1,7 @@
 #include "thread/trace.h"
 
 #include <emmintrin.h>
+#include <sys/mman.h>
 
 #include "base/mapping.h"
 #include "shadow/planes.h"
@@ -100,7 +101,11 @@ class Trace::Replay {
 
 Trace::Trace(usize events)
     : part_count_((events + kPartEvents - 1) / kPartEvents + 1),
-      events_(static_cast<u64*>(map_pages(mapped_size(), "a thread's event trace"))) {}
+      events_(static_cast<u64*>(map_pages(mapped_size(), "a thread's event trace"))) {
+  // A thread that gets this far is likely to use it all.
+  const uptr begin = address_of(events_);
+  if (mapped_size() > 2 * kMiB) advise({begin + kMiB, begin + mapped_size()}, MADV_HUGEPAGE);
+}
 
 Trace::~Trace() { unmap_pages(events_, mapped_size()); }
 

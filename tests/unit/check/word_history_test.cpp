@@ -6,8 +6,8 @@
 #include <random>
 #include <vector>
 
-#include "check/sync_objects.h"
 #include "heap/size_classes.h"
+#include "planes.h"
 
 namespace omnisan {
 namespace {
@@ -26,8 +26,7 @@ struct PastAccess {
 class World {
  public:
   World() {
-    static const bool mapped = map_planes() == 0 && (start_sync_objects(), true);
-    EXPECT_TRUE(mapped);
+    EXPECT_TRUE(have_planes());
     store_hot(kWord, HotWord::kFresh);
     for (Slot thread = 0; thread < kThreads; ++thread) clocks_[thread].set(thread, 1);
   }

@@ -90,6 +90,24 @@ TEST(Trace, ForgetsTheOldestPartsOnly) {
   EXPECT_TRUE(restore(trace, accesses[accesses.size() - 1000]));
 }
 
+TEST(Trace, KeepsTheInnermostCallersOfDeepRecursionOverParts) {
+  constexpr u32 kDepth = 3 * Trace::kPartEvents;
+  Trace trace(16 * Trace::kPartEvents);
+  const HotWord record{HotWord::owner_bits(1, 5)};
+  trace.set_owner(record.bits);
+  const auto expect_stack = [&](u32 depth, uptr word) {
+    for (u32 outer = 0; outer < depth; ++outer) trace.set_caller(outer, 0x2000 + outer);
+    for (usize filler = 0; filler < Trace::kPartEvents; ++filler)
+      trace.add_small_access({0x1000, depth}, word, 8, Trace::Touch::kWrite);
+    const Stack stack = trace.restore(record, word, 0xff, true)->stack;
+    ASSERT_EQ(stack.size(), std::min<usize>(depth + 1, kMostFrames));
+    for (usize frame = 1; frame < stack.size(); ++frame) ASSERT_EQ(stack[frame], 0x2000 + depth - frame);
+  };
+  expect_stack(kDepth, kData);
+  expect_stack(5, kData + 8);
+  expect_stack(kDepth / 2, kData + 16);
+}
+
 TEST(Trace, MatchesNeitherAnotherEpochNorAnotherKindOfAccess) {
   Trace trace(Trace::kPartEvents);
   const HotWord record{HotWord::owner_bits(1, 5)};
