@@ -32,10 +32,10 @@ OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE u32 heal_loaded(uptr address) {
   return *origin_of(first) & Origin::kUsedBits;
 }
 
-OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE void note_store_slowly(uptr address, usize size, u32 origin, uptr pc) {
+OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE void note_store_slowly(uptr address, usize size, u32 origin) {
   const InRuntime inside;
   if (inside.nested) return clear_shadow({address, address + size});
-  note_poisoned_store(inside.thread, Caller::compiled(pc), {address, address + size}, {origin});
+  note_poisoned_store(inside.thread, OMNISAN_COMPILED_CALLER(), {address, address + size}, {origin});
 }
 
 OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE void record_slowly(Progress progress, uptr address, usize size, bool writes,
@@ -146,7 +146,7 @@ OMNISAN_RARE void __omnisan_stored_uninitialized(uptr address, usize size, u32 o
   // An unset field that is copied again and again soon has a full chain.
   if (size == 8 && address % 8 == 0 && is_full_chain(stored) && thread != nullptr && can_hold_poison(*thread, address))
     return witness_word(address, stored);
-  note_store_slowly(address, size, origin, OMNISAN_RETURN_ADDRESS());
+  OMNISAN_JUMP(note_store_slowly(address, size, origin));
 }
 
 OMNISAN_RARE u32 __omnisan_chain_origin(u32 origin) {

@@ -77,17 +77,25 @@ alignas(64) inline constexpr ShortRangeMasks kShortRangeMasks = [] {
   return masks;
 }();
 
+// The union of the bits that `pick` gives for the range's hot words, as far as a write to the range would need them.
+// Most ranges are short, but of a length that no branch would foresee.
+template <typename Pick>
+OMNISAN_INLINE u64 bits_in_short_range(Range range, Pick pick) {
+  const u64* hot = hot_of(range.begin);
+  const u64* masks = kShortRangeMasks[range.size()][range.begin % 8].data();
+  const WordPair bits = (pick(load_unaligned<WordPair>(hot)) & load_unaligned<WordPair>(masks)) |
+                        (pick(load_unaligned<WordPair>(hot + 2)) & load_unaligned<WordPair>(masks + 2));
+  return bits[0] | bits[1];
+}
+
 bool long_range_passes_unseen(Range range, bool writes, u64 current_word);
 
 // The inline check, for a range of program memory that is not empty: whether the access is allowed and adds nothing
-// to the history. Most ranges are short, but of a length that no branch would foresee.
+// to the history.
 OMNISAN_INLINE bool passes_unseen(Range range, bool writes, u64 current_word) {
   if (range.size() > kShortRange) return long_range_passes_unseen(range, writes, current_word);
-  const u64* hot = hot_of(range.begin);
-  const u64* masks = kShortRangeMasks[range.size()][range.begin % 8].data();
-  const WordPair wrong = ((load_unaligned<WordPair>(hot) ^ current_word) & load_unaligned<WordPair>(masks)) |
-                         ((load_unaligned<WordPair>(hot + 2) ^ current_word) & load_unaligned<WordPair>(masks + 2));
-  return ((wrong[0] | wrong[1]) & HotWord::must_match(0xff, writes)) == 0;
+  const u64 wrong = bits_in_short_range(range, [=](WordPair hot) { return hot ^ current_word; });
+  return (wrong & HotWord::must_match(0xff, writes)) == 0;
 }
 
 // The first unaddressable byte, or `range.end`.
@@ -95,15 +103,8 @@ uptr first_unaddressable(Range range);
 
 // Whether there is none, for a range that is not empty.
 OMNISAN_INLINE bool is_addressable(Range range) {
-  if (range.size() > 64) return first_unaddressable(range) == range.end;
-  const u64* hot = hot_of(range.begin);
-  const u64* const last = hot_of(range.end - 1);
-  ByteMask bytes = 0xff << range.begin % 8;
-  for (; hot != last; ++hot) {
-    if ((HotWord{*hot}.unaddressable() & bytes) != 0) return false;
-    bytes = 0xff;
-  }
-  return (HotWord{*hot}.unaddressable() & bytes & 0xff >> (-range.end % 8)) == 0;
+  if (range.size() > kShortRange) return first_unaddressable(range) == range.end;
+  return static_cast<ByteMask>(bits_in_short_range(range, [](WordPair hot) { return hot >> 8 & ~hot; })) == 0;
 }
 
 // The first byte with an uninitialised bit, or `range.end`.
@@ -119,6 +120,20 @@ OMNISAN_INLINE bool is_poisoned(Range range) {
   };
   if (__builtin_constant_p(size) && size <= 8) return load_unaligned<u64>(shadow) << (64 - 8 * size) != 0;
   return (~(clean_bytes(shadow) | clean_bytes(shadow + 16) << 16) & ~(~u64{0} << size)) != 0;
+}
+
+// As `clear_shadow`, but inline for a few bytes.
+OMNISAN_INLINE void clear_short_shadow(Range range) {
+  const auto clear_ends = [range](auto zero) {
+    store_unaligned(shadow_of(range.begin), zero);
+    store_unaligned(shadow_of(range.begin) + range.size() - sizeof zero, zero);
+  };
+  if (range.size() > 32) return clear_shadow(range);
+  if (!is_poisoned(range)) return;
+  if (range.size() >= 16) return clear_ends(WordPair{});
+  if (range.size() >= 8) return clear_ends(u64{});
+  if (range.size() >= 4) return clear_ends(u32{});
+  range.size() >= 2 ? clear_ends(u16{}) : clear_ends(u8{});
 }
 
 // A bit for each byte of `word` that is not zero.

@@ -30,6 +30,23 @@ TEST(Ranges, NoticeOneOddByteOnlyInside) {
   }
 }
 
+TEST(Ranges, AreAddressableAndClearedToTheByte) {
+  ASSERT_TRUE(have_planes());
+  constexpr uptr kBase = kSmallBlocks.begin + 6 * kMiB;
+  for (uptr begin = kBase + 8; begin < kBase + 16; ++begin) {
+    for (Range range{begin, begin + 1}; range.size() < 80; ++range.end) {
+      set_addressable({kBase, kBase + 128}, false);
+      set_addressable(range, true);
+      ASSERT_TRUE(is_addressable(range));
+      ASSERT_FALSE(is_addressable({range.begin - 1, range.end}));
+      ASSERT_FALSE(is_addressable({range.begin, range.end + 1}));
+      std::memset(shadow_of(kBase), 0xff, 128);
+      clear_short_shadow(range);
+      for (uptr at = kBase; at < kBase + 128; ++at) ASSERT_EQ(*shadow_of(at) == 0, range.contains(at));
+    }
+  }
+}
+
 TEST(FramePool, GivesNoFrameTwiceAndLetsEachRest) {
   ASSERT_TRUE(have_planes());
   constexpr unsigned kLog = 7;
