@@ -46,7 +46,8 @@ inline constexpr std::array<SizeClass, SizeClass::kCount> kSizeClasses = [] {
   for (u32 index = 0; index < SizeClass::kCount; ++index) {
     const u32 size = index < 7 ? 32 + 16 * index : (5 + (index - 7) % 4) << (5 + (index - 7) / 4);
     const usize span = size <= SizeClass::kLargestInShortSpan ? SizeClass::kShortSpan : SizeClass::kLongSpan;
-    classes[index] = {size, std::clamp<u32>(32 * kKiB / size, 1, kLargestBatch), ~u64{0} / size + 1, span - 1, span / size};
+    classes[index] = {size, std::clamp<u32>(32 * kKiB / size, 1, kLargestBatch), ~u64{0} / size + 1, span - 1,
+                      span / size};
   }
   return classes;
 }();

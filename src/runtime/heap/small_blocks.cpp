@@ -46,11 +46,11 @@ class SpanList {
 // The spans of one size.
 struct alignas(64) Stock {
   SpinLock lock;
-  SpanList partly_free;  // worth a sweep
+  SpanList partly_free;     // worth a sweep
   SpanList idle;            // wholly carved and wholly free
   Span* growing = nullptr;  // null once it is wholly carved
-  Span* swept = nullptr;  // gives its free slots now, and is in no list
-  usize swept_words = 0;  // of its bits
+  Span* swept = nullptr;    // gives its free slots now, and is in no list
+  usize swept_words = 0;    // of its bits
   bool has_had_span = false;
 };
 
