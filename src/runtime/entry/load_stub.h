@@ -39,10 +39,11 @@ struct LoadStubLayout {
 // `prepare_trace` inside the runtime and `run_signal` outside.
 //
 // %rdi is the address, %dh the bytes within the word, %r11 the Thread, and %xmm0 the lane's entry, which lies at %rcx.
+// The frame's size is given anew each time, since the assembler's own count does not follow .cfi_restore_state.
 // clang-format off
 #define OMNISAN_LOAD_STUB(size, go_on, heal, prepare_trace, run_signal)                                               \
-  asm("push %%rcx; .cfi_adjust_cfa_offset 8; .cfi_rel_offset %%rcx, 0\n"                                              \
-      "push %%rdx; .cfi_adjust_cfa_offset 8; .cfi_rel_offset %%rdx, 0\n"                                              \
+  asm("push %%rcx; .cfi_def_cfa_offset 16; .cfi_offset %%rcx, -16\n"                                                  \
+      "push %%rdx; .cfi_def_cfa_offset 24; .cfi_offset %%rdx, -24\n"                                                  \
       "movabs %[flip], %%rax; xor %%rdi, %%rax\n"                                                                     \
       ".if %c[bytes] == 8\n"                                                                                          \
       "  test $7, %%dil; jnz .Lgo_on%=\n"                                                                             \
@@ -104,8 +105,8 @@ struct LoadStubLayout {
       ".if %c[bytes] == 1; cmpb $0, %c[shadow](%%rax); .elseif %c[bytes] == 2; cmpw $0, %c[shadow](%%rax)\n"          \
       ".elseif %c[bytes] == 4; cmpl $0, %c[shadow](%%rax); .else; cmpq $0, %c[shadow](%%rax); .endif\n"               \
       ".cfi_remember_state\n"                                                                                         \
-      "pop %%rdx; .cfi_adjust_cfa_offset -8; .cfi_restore %%rdx\n"                                                    \
-      "pop %%rcx; .cfi_adjust_cfa_offset -8; .cfi_restore %%rcx\n"                                                    \
+      "pop %%rdx; .cfi_def_cfa_offset 16; .cfi_restore %%rdx\n"                                                       \
+      "pop %%rcx; .cfi_def_cfa_offset 8; .cfi_restore %%rcx\n"                                                        \
       "jne %P[heal_load]\n"                                                                                           \
       "ret\n"                                                                                                         \
       ".cfi_restore_state\n"                                                                                          \
@@ -123,18 +124,18 @@ struct LoadStubLayout {
       "subb $1, %c[constant_reads](%%r11); jnc .Lallowed%=\n"                                                         \
       "movb $0, %c[constant_reads](%%r11); jmp .Lgo_on%=\n"                                                           \
       ".Lprepare%=:\n"                                                                                                \
-      "sub $24, %%rsp; .cfi_adjust_cfa_offset 24; movdqu %%xmm0, (%%rsp); mov %%r11, 16(%%rsp)\n"                     \
+      "sub $24, %%rsp; .cfi_def_cfa_offset 48; movdqu %%xmm0, (%%rsp); mov %%r11, 16(%%rsp)\n"                        \
       "call %P[prepare]\n"                                                                                            \
-      "movdqu (%%rsp), %%xmm0; mov 16(%%rsp), %%r11; add $24, %%rsp; .cfi_adjust_cfa_offset -24\n"                    \
+      "movdqu (%%rsp), %%xmm0; mov 16(%%rsp), %%r11; add $24, %%rsp; .cfi_def_cfa_offset 24\n"                        \
       "jmp .Ltrace%=\n"                                                                                               \
       ".Lsignal%=:\n"                                                                                                 \
-      "push %%rax; .cfi_adjust_cfa_offset 8; call %P[signal]; pop %%rax; .cfi_adjust_cfa_offset -8\n"                 \
+      "push %%rax; .cfi_def_cfa_offset 32; call %P[signal]; pop %%rax; .cfi_def_cfa_offset 24\n"                      \
       "jmp .Lallowed%=\n"                                                                                             \
       ".Lgive_up%=:\n"                                                                                                \
       "movb $0, %c[busy](%%r11)\n"                                                                                    \
       ".Lgo_on%=:\n"                                                                                                  \
-      "pop %%rdx; .cfi_adjust_cfa_offset -8; .cfi_restore %%rdx\n"                                                    \
-      "pop %%rcx; .cfi_adjust_cfa_offset -8; .cfi_restore %%rcx\n"                                                    \
+      "pop %%rdx; .cfi_def_cfa_offset 16; .cfi_restore %%rdx\n"                                                       \
+      "pop %%rcx; .cfi_def_cfa_offset 8; .cfi_restore %%rcx\n"                                                        \
       "jmp %P[next_step]"                                                                                             \
       :                                                                                                               \
       : [bytes] "i"(size), [tag] "i"(std::countr_zero(unsigned{size}) << 2), [flip] "i"(kPlaneFlip),                  \
