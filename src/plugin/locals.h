@@ -32,7 +32,7 @@ SmallVector<Instruction*, 4> exits_of(Function& function);
 
 class Locals {
  public:
-  // Without `uses_frame`, variables whose addresses are taken stay on the machine stack.
+  // Without `settings.checks_stack`, variables whose addresses are taken stay on the machine stack.
   Locals(Function& function, u32 checks, const Settings& settings, VariableInfo& info);
 
   // Null if `object`, an underlying object, is no local variable of fixed size.

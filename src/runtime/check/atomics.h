@@ -103,8 +103,7 @@ OMNISAN_INLINE bool is_repeated_count(Thread& thread, const Access& access) {
 // now, the clock is at least as new as the value.
 OMNISAN_INLINE bool is_repeated_load(Thread& thread, uptr address, usize size, u32 flags) {
   if (address % 8 + size > 8) return false;
-  const WordAccess access{
-      round_down(address, 8), byte_mask(address % 8, size), false, thread.owner | HotWord::kAtomicBit, 0, thread.lane};
+  const WordAccess access = word_access(thread, 0, address, byte_mask(address % 8, size), false, true);
   const HotWord hot = load_hot(address);
   if (hot.locked() || (hot.unaddressable() & access.bytes) != 0) return false;
   if (!tracking_races()) return true;
@@ -119,13 +118,7 @@ OMNISAN_INLINE bool is_repeated_load(Thread& thread, uptr address, usize size, u
 // Records a load, which has just been made, in the thread's lane, if the word has not been written since the thread
 // last acquired it. It takes no lock either.
 OMNISAN_INLINE bool try_renew_load(Thread& thread, uptr address, usize size, u32 flags, uptr pc) {
-  const WordAccess read{round_down(address, 8),
-                        byte_mask(address % 8, size),
-                        false,
-                        thread.owner | HotWord::kAtomicBit,
-                        static_cast<u32>(pc),
-                        thread.lane,
-                        thread.lane_column};
+  const WordAccess read = word_access(thread, pc, address, byte_mask(address % 8, size), false, true);
   const HotWord hot = load_hot(address);
   if (!hot.has_lane(read.lane) || address % 8 + size > 8 || (flags & kChecksRace) == 0) return false;
   if ((hot.bits & HotWord::kLockedBit) != 0 || thread.ignores.accesses != 0) return false;

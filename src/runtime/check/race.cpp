@@ -80,7 +80,7 @@ OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE void trace_range(Thread& thread, uptr p
 template <bool kIsWrite>
 OMNISAN_NOINLINE bool try_record_words(Thread& thread, uptr pc, Range range, uptr first, bool traced) {
   return record_words<kIsWrite>(
-      plain_access(thread, pc, first, 0, kIsWrite), {first, range.end}, thread.clock,
+      word_access(thread, pc, first, 0, kIsWrite), {first, range.end}, thread.clock,
       [&]() OMNISAN_INLINE_LAMBDA {
         if (!std::exchange(traced, true)) trace_range(thread, pc, range, kIsWrite);
       },
@@ -119,7 +119,7 @@ bool try_record_read(Thread& thread, uptr pc, Range range) {
   if (is_in_constant_pages(range)) return is_addressable(range);
   // Mostly the thread has the lane of each word, which takes a much shorter loop.
   bool traced = false;
-  WordAccess read = plain_access(thread, pc, range.begin, 0xff << range.begin % 8, false);
+  WordAccess read = word_access(thread, pc, range.begin, 0xff << range.begin % 8, false);
   for (; read.word < range.end; read.word += 8, read.bytes = 0xff) {
     if (range.end - read.word < 8) read.bytes &= 0xff >> (-range.end % 8);
     const HotWord hot = load_hot(read.word);

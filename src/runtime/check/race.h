@@ -39,21 +39,22 @@ OMNISAN_INLINE void note_constant_read(Thread& thread, uptr word) {
     replace_hot(word, hot, (thread.owner | untouched_bytes(hot)) & ~HotWord::byte_bits(bytes, false));
 }
 
-OMNISAN_INLINE WordAccess part_in_word(const Thread& thread, const Access& access, uptr word) {
-  return {word,
-          bytes_in_range(word, access.range),
-          access.writes(),
-          thread.owner | (access.atomic ? HotWord::kAtomicBit : 0),
-          static_cast<u32>(access.caller.pc),
-          thread.lane,
-          thread.lane_column,
-          thread.lane_bit};
+OMNISAN_INLINE WordAccess word_access(const Thread& thread, uptr pc, uptr address, ByteMask bytes, bool writes,
+                                      bool atomic = false) {
+  __builtin_assume((thread.owner & ~HotWord::kOwnerBits) == 0);
+  return {.word = round_down(address, 8),
+          .bytes = bytes,
+          .writes = writes,
+          .owner = thread.owner | (atomic ? HotWord::kAtomicBit : 0),
+          .site = static_cast<u32>(pc),
+          .lane = thread.lane,
+          .lane_column = thread.lane_column,
+          .lane_bit = thread.lane_bit};
 }
 
-OMNISAN_INLINE WordAccess plain_access(const Thread& thread, uptr pc, uptr address, ByteMask bytes, bool writes) {
-  __builtin_assume((thread.owner & ~HotWord::kOwnerBits) == 0);
-  return {round_down(address, 8), bytes,          writes, thread.owner, static_cast<u32>(pc), thread.lane,
-          thread.lane_column,     thread.lane_bit};
+OMNISAN_INLINE WordAccess part_in_word(const Thread& thread, const Access& access, uptr word) {
+  return word_access(thread, access.caller.pc, word, bytes_in_range(word, access.range), access.writes(),
+                     access.atomic);
 }
 
 }  // namespace omnisan

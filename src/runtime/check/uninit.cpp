@@ -76,10 +76,10 @@ void copy_with_shadow(Thread& thread, const Caller* caller, uptr to, uptr from, 
 }
 
 void move_to_new_block(Thread& thread, uptr to, uptr from, usize size) {
-  const uptr first = first_poisoned({from, from + size});
-  // At the same alignment a byte keeps its expected value, and so whole words keep the evidence of foreign writes.
-  const usize whole = first != from + size && (to | from) % 8 == 0 ? round_down(size, 8) : 0;
-  if (first != from + size) heal({from + whole - std::min<usize>(whole, 8), from + size});
+  if (!is_poisoned({from, from + size})) return copy_with_shadow(thread, nullptr, to, from, size);
+  // Blocks are aligned alike, so a byte keeps its expected value, and whole words keep the evidence of foreign writes.
+  const usize whole = round_down(size, 8);
+  heal({from + whole - std::min<usize>(whole, 8), from + size});
   for (usize at = 0; at < whole; at += 8) {
     const auto poison = load_unaligned<u64>(shadow_of(from) + at);
     *pointer_to<u64>(to + at) = *pointer_to<u64>(from + at);

@@ -84,7 +84,7 @@ OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE Result<kIsWrite> record(uptr address) {
   Thread* thread = known_thread();
   if (!try_enter_to_record(thread)) OMNISAN_JUMP(check_sized<kSize, kIsWrite>(address));
   const uptr pc = OMNISAN_RETURN_ADDRESS();
-  const WordAccess access = plain_access(*thread, pc, address, bytes_at<kSize>(address), kIsWrite);
+  const WordAccess access = word_access(*thread, pc, address, bytes_at<kSize>(address), kIsWrite);
   const HotWord hot = load_hot(address);
   if ((hot.unaddressable() & access.bytes) != 0) {
     leave(*thread);

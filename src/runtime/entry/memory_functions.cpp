@@ -59,7 +59,7 @@ OMNISAN_INLINE void copy(Caller caller, const char* function, bool may_overlap, 
     return copy_slowly(caller, function, may_overlap, to, from, size, flags);
   }
   real_memmove(pointer_to(to), pointer_to(from), size);
-  clear_short_shadow(target);
+  if (is_poisoned(target)) real_memset(shadow_of(to), 0, size);
 }
 
 void fill(Caller caller, uptr to, int byte, usize size, u32 flags) {

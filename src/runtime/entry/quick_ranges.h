@@ -29,10 +29,8 @@ OMNISAN_INLINE bool passes_quickly(Range range, uptr pc) {
 
 // The same for a read that also needs all of its bytes to be initialised.
 OMNISAN_INLINE bool reads_quickly(Range range, uptr pc) {
-  if (!has_planes(range)) return false;
   __builtin_prefetch(shadow_of(range.begin));
-  return (passes_unseen(range, false, __omnisan_thread.current_word) || enter_to_record<false>(range, pc)) &&
-         !is_poisoned(range);
+  return passes_quickly<false>(range, pc) && !is_poisoned(range);
 }
 
 }  // namespace omnisan

@@ -122,20 +122,6 @@ OMNISAN_INLINE bool is_poisoned(Range range) {
   return (~(clean_bytes(shadow) | clean_bytes(shadow + 16) << 16) & ~(~u64{0} << size)) != 0;
 }
 
-// As `clear_shadow`, but inline for a few bytes.
-OMNISAN_INLINE void clear_short_shadow(Range range) {
-  const auto clear_ends = [range](auto zero) {
-    store_unaligned(shadow_of(range.begin), zero);
-    store_unaligned(shadow_of(range.begin) + range.size() - sizeof zero, zero);
-  };
-  if (range.size() > 32) return clear_shadow(range);
-  if (!is_poisoned(range)) return;
-  if (range.size() >= 16) return clear_ends(WordPair{});
-  if (range.size() >= 8) return clear_ends(u64{});
-  if (range.size() >= 4) return clear_ends(u32{});
-  range.size() >= 2 ? clear_ends(u16{}) : clear_ends(u8{});
-}
-
 // A bit for each byte of `word` that is not zero.
 constexpr ByteMask nonzero_bytes(u64 word) {
   constexpr u64 kLow = 0x7f7f7f7f7f7f7f7f;

@@ -79,7 +79,7 @@ TEST_F(LoadStub, RecordsWhatTheCppWould) {
     bool announced = false;
     const uptr pc = event ? event->stack[0] : 0;
     const Progress progress =
-        renew_entry(hot, plain_access(thread, pc, address, bytes, false), [&] { announced = true; });
+        renew_entry(hot, word_access(thread, pc, address, bytes, false), [&] { announced = true; });
 
     if (exit == Exit::kWentOn) {
       ++left;

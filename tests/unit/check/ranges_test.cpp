@@ -41,7 +41,7 @@ TEST(Ranges, AreAddressableAndClearedToTheByte) {
       ASSERT_FALSE(is_addressable({range.begin - 1, range.end}));
       ASSERT_FALSE(is_addressable({range.begin, range.end + 1}));
       std::memset(shadow_of(kBase), 0xff, 128);
-      clear_short_shadow(range);
+      clear_shadow(range);
       for (uptr at = kBase; at < kBase + 128; ++at) ASSERT_EQ(*shadow_of(at) == 0, range.contains(at));
     }
   }
