@@ -20,18 +20,26 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 set(OMNISAN_LIB_DIR lib/omnisan)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${OMNISAN_LIB_DIR})
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
 
-# omnisan_layer(NAME LOWER_LAYER...): the sources in the folder NAME, built by the runtime's rules.
+# omnisan_layer(NAME [BELOW LOWER_LAYER...] [FOLDERS FOLDER...]): the sources in the folders, or else in the folder
+# NAME, built by the runtime's rules.
 function(omnisan_layer name)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp ${name}/*.S)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "BELOW;FOLDERS")
+  if(NOT layer_FOLDERS)
+    set(layer_FOLDERS ${name})
+  endif()
+  list(TRANSFORM layer_FOLDERS APPEND /*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer_FOLDERS})
   add_library(omnisan_${name} STATIC ${sources})
   target_include_directories(omnisan_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/src/runtime)
   target_compile_options(omnisan_${name} PRIVATE
     -g -fno-exceptions -fno-rtti -fno-threadsafe-statics -fno-stack-protector -U_FORTIFY_SOURCE
     -fvisibility=hidden -ftls-model=initial-exec -ffunction-sections -fdata-sections -fno-plt
-    -Werror=global-constructors -Werror=exit-time-destructors)
-  list(TRANSFORM ARGN PREPEND omnisan_)
-  target_link_libraries(omnisan_${name} PUBLIC ${ARGN})
+    -Werror=global-constructors -Werror=exit-time-destructors -Werror=thread-safety)
+  target_compile_definitions(omnisan_${name} PUBLIC $<$<BOOL:${OMNISAN_CHECKED}>:OMNISAN_CHECKED>)
+  list(TRANSFORM layer_BELOW PREPEND omnisan_)
+  target_link_libraries(omnisan_${name} PUBLIC ${layer_BELOW})
 endfunction()
 
 # omnisan_unit_test(NAME LIBRARY...): one GoogleTest program from the sources in the folder NAME.

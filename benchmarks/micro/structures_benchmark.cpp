@@ -6,7 +6,7 @@
 #include <random>
 #include <vector>
 
-#include "base/ring_buffer.h"
+#include "base/containers/ring_buffer.h"
 #include "depot/stack_depot.h"
 
 namespace omnisan {

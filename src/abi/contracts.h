@@ -47,5 +47,5 @@ inline constexpr usize kInVaList = ~usize{0};
   ENTRY(USUAL, void, enter_library, u64 name, uptr address)                                                             \
   ENTRY(USUAL, void, leave_library, u64 name, uptr address)                                                             \
   /* As resume_function, and ends the library call that the exception or the jump came out of. */                       \
-  ENTRY(USUAL, void, landed, StackSlot* slot)
+  ENTRY(USUAL, void, landed, Activation* activation)
 // clang-format on

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "abi/contracts.h"
-#include "abi/descriptors.h"
 #include "abi/globals.h"
+#include "abi/local_variables.h"
 #include "abi/thread_block.h"
 
 namespace omnisan {
@@ -72,8 +72,8 @@ enum ModuleFlags : u32 {
   ENTRY(RARE, void, leave_callback, void)                                                                            \
   ENTRY(RARE, void, handed_to_foreign_code, uptr address)                                                            \
   ENTRY(RARE, void, forget_argument_shadow, void)                                                                    \
-  /* Control came back to the function of this slot by an exception or a long jump. */                               \
-  ENTRY(USUAL, void, resume_function, StackSlot* slot)                                                             \
+  /* Control came back to the function of this activation by an exception or a long jump. */                               \
+  ENTRY(USUAL, void, resume_function, Activation* activation)                                                             \
   OMNISAN_CONTRACT_ENTRY_POINTS(ENTRY)                                                                               \
   OMNISAN_GLOBAL_ENTRY_POINTS(ENTRY)
 // clang-format on

@@ -5,7 +5,7 @@
 
 namespace omnisan {
 
-// A variable with an unaddressable gap on each side. All fields are 64 bits wide, as in descriptors.h.
+// A variable with an unaddressable gap on each side. All fields are 64 bits wide, as in local_variables.h.
 struct GuardedGlobal {
   constexpr Range range() const { return {storage + offset, storage + offset + size}; }
   constexpr Range with_gaps() const { return {storage, storage + storage_size}; }
@@ -19,7 +19,7 @@ struct GuardedGlobal {
   u64 line;
 };
 
-// The linker gathers a module's descriptors here, and drops each with its variable.
+// The linker gathers a module's descriptions here, and drops each with its variable.
 inline constexpr char kGlobalsSection[] = "omnisan_globals";
 
 }  // namespace omnisan

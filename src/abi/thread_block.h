@@ -6,7 +6,7 @@
 namespace omnisan {
 
 // One running instrumented function on the shadow stack. Compiled code writes the first two fields.
-struct StackSlot {
+struct Activation {
   // An address just before the call that the function makes now. Writing it clears the runtime's marks in the top
   // bits, which is how the runtime finds the frames that have changed since it last looked.
   uptr site;
@@ -16,7 +16,7 @@ struct StackSlot {
   u32 depth;
   uptr variables;  // the function's frame of local variables, if it has one
 };
-static_assert(sizeof(StackSlot) == 32);
+static_assert(sizeof(Activation) == 32);
 
 // Set in ThreadBlock::top when the next instrumented function that starts has to tell the runtime: the thread is
 // unknown, or inside a library that synchronises threads by itself.
@@ -24,7 +24,7 @@ inline constexpr uptr kCallbackTag = 1;
 
 struct ThreadBlock {
   u64 current_word = HotWord::kNeverMatches;
-  uptr top = kCallbackTag;  // the innermost StackSlot
+  uptr top = kCallbackTag;  // the innermost Activation
   // The machine frame of the callee for which the argument shadow was stored. Any other function was called by
   // foreign code, and finds stale shadow there.
   uptr shadowed_call = 0;

@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "abi/platform/page_size.h"
+
 namespace omnisan {
 
 using u8 = std::uint8_t;
@@ -19,7 +21,6 @@ inline constexpr usize kKiB = usize{1} << 10;
 inline constexpr usize kMiB = usize{1} << 20;
 inline constexpr usize kGiB = usize{1} << 30;
 inline constexpr usize kTiB = usize{1} << 40;
-inline constexpr usize kPageSize = 4 * kKiB;
 
 // `alignment` is a power of two.
 constexpr uptr round_down(uptr value, uptr alignment) { return value & ~(alignment - 1); }

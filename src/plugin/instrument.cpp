@@ -4,12 +4,13 @@
 
 #include <list>
 
-#include "plugin/access_checks.h"
-#include "plugin/calls.h"
-#include "plugin/globals.h"
-#include "plugin/lowering.h"
-#include "plugin/runtime_calls.h"
-#include "plugin/value_checks.h"
+#include "plugin/access/checks.h"
+#include "plugin/access/lowering.h"
+#include "plugin/access/runtime_calls.h"
+#include "plugin/calls/calls.h"
+#include "plugin/support/target.h"
+#include "plugin/uninit/value_checks.h"
+#include "plugin/variables/globals.h"
 
 namespace omnisan {
 namespace {
@@ -71,18 +72,19 @@ void disarm_other_sanitizers(Module& module) {
     function.addFnAttr(Attribute::DisableSanitizerInstrumentation);
   }
   // From LLVM 20 on, the MemorySanitizer pass notices that it has run before, and would warn.
-  set_llvm_option("ignore-redundant-instrumentation", "true");
+  tune_llvm("ignore-redundant-instrumentation", "true");
   // The clean-up that clang runs after them includes GVN. Its search through memory finds next to nothing among the
   // checks, and takes most of the compile time.
-  set_llvm_option("enable-gvn-memdep", "false");
+  tune_llvm("enable-gvn-memdep", "false");
 }
 
 }  // namespace
 
 void instrument(Module& module, ModuleAnalysisManager& analyses) {
   if (module.getModuleFlag(kDoneFlag) != nullptr) return;
-  if (const Triple target(module.getTargetTriple()); target.getArch() != Triple::x86_64 || !target.isOSLinux()) {
-    return module.getContext().emitError("omnisan supports only x86-64 Linux, not " + target.str());
+  if (!is_supported_target(module)) {
+    return module.getContext().emitError("omnisan supports only x86-64 Linux, not " +
+                                         Triple(module.getTargetTriple()).str());
   }
   module.addModuleFlag(Module::Override, kDoneFlag, 1);
   const Settings settings = Settings::from_command_line();

@@ -9,7 +9,7 @@
 #endif
 
 #include "plugin/instrument.h"
-#include "plugin/settings.h"
+#include "plugin/support/settings.h"
 
 namespace omnisan {
 namespace {
@@ -18,12 +18,12 @@ struct InstrumentPass : llvm::PassInfoMixin<InstrumentPass> {
   static llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& analyses) {
     instrument(module, analyses);
     // A hoisted constant is spilled when registers run out, where a plain one is simply made again.
-    set_llvm_option("disable-constant-hoisting", "true");
+    tune_llvm("disable-constant-hoisting", "true");
     // The checks multiply a function's blocks. The default search for places to split a live range then takes most of
     // the compile time.
-    set_llvm_option("grow-region-complexity-budget", "300");
+    tune_llvm("grow-region-complexity-budget", "300");
     // Rare blocks go behind their loop, and not into it.
-    set_llvm_option("force-loop-cold-block", "true");
+    tune_llvm("force-loop-cold-block", "true");
     return llvm::PreservedAnalyses::none();
   }
 

@@ -4,7 +4,8 @@
 #include <llvm/Support/MemoryBuffer.h>
 
 #include "plugin/contracts/table.h"
-#include "plugin/settings.h"
+#include "plugin/support/settings.h"
+#include "plugin/support/target.h"
 
 namespace omnisan {
 namespace {
@@ -192,7 +193,7 @@ void ContractCall::save_old_values(const Expression& expression) {
 // The callee uses a va_list up, so the runtime gets a copy.
 void ContractCall::save_format_arguments(const Effect& effect) {
   if (is_harmless(effect)) return;
-  constexpr u64 kVaListWords = 3;
+  constexpr u64 kVaListWords = kVaListSize / 8;
   const bool is_variadic = call_.getFunctionType()->isVarArg();
   const unsigned fixed = call_.getFunctionType()->getNumParams();
   const u64 count = is_variadic ? call_.arg_size() - fixed : kVaListWords;

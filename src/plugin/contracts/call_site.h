@@ -5,7 +5,7 @@
 #pragma once
 
 #include "plugin/contracts/contract.h"
-#include "plugin/emitter.h"
+#include "plugin/support/emitter.h"
 
 namespace omnisan {
 

@@ -4,6 +4,8 @@
 #include <cctype>
 #include <charconv>
 
+#include "abi/fnv.h"
+
 namespace omnisan {
 namespace {
 
@@ -41,12 +43,8 @@ constexpr usize kMostNodes = 200;
 
 std::string quoted(std::string_view text) { return "'" + std::string(text) + "'"; }
 
-// FNV-1a, since objects from different compilers must agree. Never zero.
-i64 hash_of(std::string_view name) {
-  u64 hash = 0xcbf29ce484222325;
-  for (const char letter : name) hash = (hash ^ static_cast<u8>(letter)) * 0x100000001b3;
-  return static_cast<i64>(hash | 1);
-}
+// Never zero, which stands for no library.
+i64 hash_of(std::string_view name) { return static_cast<i64>(fnv1a(name) | 1); }
 
 }  // namespace
 

@@ -17,9 +17,9 @@ constexpr const char* kPurpose = "the runtime's own data";
 
 // The blocks of one power-of-two size.
 struct alignas(64) Pool {
-  SpinLock lock;
-  void* freed = nullptr;  // linked through each block's first word
-  Range unused;
+  SpinLock<LockRank::kAllocatorPool> lock;
+  void* freed OMNISAN_GUARDED_BY(lock) = nullptr;  // linked through each block's first word
+  Range unused OMNISAN_GUARDED_BY(lock);
 };
 
 constexpr unsigned size_log(usize size) { return std::bit_width(std::max(size, kSmallest) - 1); }

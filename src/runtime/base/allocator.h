@@ -6,7 +6,7 @@
 #include <string_view>
 #include <utility>
 
-#include "base/compiler.h"
+#include "platform/compiler.h"
 
 namespace omnisan {
 

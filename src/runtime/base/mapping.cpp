@@ -24,7 +24,7 @@ void zero_if_needed(uptr begin, uptr end) {
 }  // namespace
 
 void* try_map_pages(usize size) {
-  const long result = system_call(SYS_mmap, 0, size, PROT_READ | PROT_WRITE, kLazyPrivate, -1, 0);
+  const long result = kernel::mmap(0, size, PROT_READ | PROT_WRITE, kLazyPrivate, -1, 0);
   return failed(result) ? nullptr : pointer_to(result);
 }
 
@@ -35,11 +35,10 @@ void* map_pages(usize size, const char* purpose) {
   fatal(message.view());
 }
 
-void unmap_pages(void* pages, usize size) { system_call(SYS_munmap, pages, size); }
+void unmap_pages(void* pages, usize size) { kernel::munmap(pages, size); }
 
 int map_vacant_range(Range range, int protection) {
-  const long result =
-      system_call(SYS_mmap, range.begin, range.size(), protection, kLazyPrivate | MAP_FIXED_NOREPLACE, -1, 0);
+  const long result = kernel::mmap(range.begin, range.size(), protection, kLazyPrivate | MAP_FIXED_NOREPLACE, -1, 0);
   if (failed(result)) return static_cast<int>(-result);
   if (static_cast<uptr>(result) == range.begin) return 0;
   unmap_pages(pointer_to(result), range.size());  // a kernel that takes the address as a hint
@@ -56,7 +55,7 @@ void zero_and_release(Range range) {
 
 void advise(Range range, int advice) {
   const uptr begin = round_down(range.begin, kPageSize);
-  system_call(SYS_madvise, begin, range.end - begin, advice);
+  kernel::madvise(begin, range.end - begin, advice);
 }
 
 }  // namespace omnisan

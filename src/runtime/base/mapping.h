@@ -1,7 +1,7 @@
 // Pages straight from the kernel. They read as zero and cost memory only once they are touched.
 #pragma once
 
-#include "base/compiler.h"
+#include "platform/compiler.h"
 
 namespace omnisan {
 

@@ -3,7 +3,19 @@
 
 #include <atomic>
 
+#include "base/lock_rank.h"
 #include "base/system_call.h"
+#include "platform/x86_64/processor.h"
+
+// For clang's thread-safety analysis, which the build makes an error.
+#define OMNISAN_GUARDED_BY(lock) __attribute__((guarded_by(lock)))
+#define OMNISAN_REQUIRES(lock) __attribute__((requires_capability(lock)))
+#define OMNISAN_LOCKS(...) __attribute__((acquire_capability(__VA_ARGS__)))
+#define OMNISAN_TRIES_LOCK(...) __attribute__((try_acquire_capability(true __VA_OPT__(, ) __VA_ARGS__)))
+#define OMNISAN_UNLOCKS(...) __attribute__((release_capability(__VA_ARGS__)))
+// For a function whose locks the analysis cannot follow: a lambda that runs under its maker's lock, or a function that
+// takes a varying number of them.
+#define OMNISAN_LOCKS_UNANALYZED __attribute__((no_thread_safety_analysis))
 
 namespace omnisan {
 
@@ -12,12 +24,12 @@ class Backoff {
  public:
   void wait() {
     if (++rounds_ < 64) {
-      __builtin_ia32_pause();
+      relax_processor();
     } else if (rounds_ < 1024) {
       yield_processor();
     } else {
       const long nap[2] = {0, 100'000};
-      system_call(SYS_nanosleep, nap, nullptr);
+      kernel::nanosleep(nap, nullptr);
     }
   }
 
@@ -25,32 +37,46 @@ class Backoff {
   u64 rounds_ = 0;
 };
 
-class SpinLock {
+OMNISAN_NOINLINE inline void wait_and_take(std::atomic<bool>& held) {
+  Backoff backoff;
+  while (held.load(std::memory_order_relaxed) || held.exchange(true, std::memory_order_acquire)) backoff.wait();
+}
+
+// The rank is part of the type, so that a lock is all zero bytes and a table of them takes no room in the file.
+template <LockRank Rank>
+class __attribute__((capability("lock"))) SpinLock {
  public:
-  bool try_lock() { return !held_.exchange(true, std::memory_order_acquire); }
-  void lock() {
-    if (!try_lock()) [[unlikely]]
-      wait_and_lock();
+  bool try_lock() OMNISAN_TRIES_LOCK() {
+    if (held_.exchange(true, std::memory_order_acquire)) return false;
+    HeldRanks::add(Rank);
+    return true;
   }
-  void unlock() { held_.store(false, std::memory_order_release); }
+  void lock() OMNISAN_LOCKS() {
+    HeldRanks::check_may_wait_for(Rank);
+    if (held_.exchange(true, std::memory_order_acquire)) [[unlikely]]
+      wait_and_take(held_);
+    HeldRanks::add(Rank);
+  }
+  void unlock() OMNISAN_UNLOCKS() {
+    OMNISAN_CHECK(held_.load(std::memory_order_relaxed));
+    HeldRanks::remove(Rank);
+    held_.store(false, std::memory_order_release);
+  }
 
  private:
-  OMNISAN_NOINLINE void wait_and_lock() {
-    for (Backoff backoff; held_.load(std::memory_order_relaxed) || !try_lock();) backoff.wait();
-  }
-
   std::atomic<bool> held_{false};
 };
 
-class [[nodiscard]] Locked {
+template <LockRank Rank>
+class [[nodiscard]] __attribute__((scoped_lockable)) Locked {
  public:
-  explicit Locked(SpinLock& lock) : lock_(lock) { lock_.lock(); }
-  ~Locked() { lock_.unlock(); }
+  explicit Locked(SpinLock<Rank>& lock) OMNISAN_LOCKS(lock) : lock_(lock) { lock_.lock(); }
+  ~Locked() OMNISAN_UNLOCKS() { lock_.unlock(); }
   Locked(const Locked&) = delete;
   Locked& operator=(const Locked&) = delete;
 
  private:
-  SpinLock& lock_;
+  SpinLock<Rank>& lock_;
 };
 
 }  // namespace omnisan

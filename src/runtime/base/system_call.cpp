@@ -13,15 +13,15 @@ namespace {
 // The kernel checks the source of a write, so a pipe serves where a sandbox forbids process_vm_readv.
 bool read_through_pipe(u8* to, uptr from, usize size) {
   int ends[2];
-  if (failed(system_call(SYS_pipe2, ends, O_CLOEXEC))) return false;
+  if (failed(kernel::pipe2(ends, O_CLOEXEC))) return false;
   usize done = 0;
   while (done < size) {
     const long part = static_cast<long>(std::min(size - done, kPageSize));
-    if (system_call(SYS_write, ends[1], from + done, part) != part) break;
-    if (system_call(SYS_read, ends[0], to + done, part) != part) break;
+    if (kernel::write(ends[1], from + done, part) != part) break;
+    if (kernel::read(ends[0], to + done, part) != part) break;
     done += part;
   }
-  for (const int end : ends) system_call(SYS_close, end);
+  for (const int end : ends) kernel::close(end);
   return done == size;
 }
 
@@ -29,10 +29,10 @@ bool read_through_pipe(u8* to, uptr from, usize size) {
 
 bool write_all(int descriptor, std::string_view text) {
   while (!text.empty()) {
-    const long written = system_call(SYS_write, descriptor, text.data(), text.size());
+    const long written = kernel::write(descriptor, text.data(), text.size());
     if (written == -EAGAIN) {
       pollfd writable{descriptor, POLLOUT, 0};
-      system_call(SYS_poll, &writable, 1, -1);
+      kernel::poll(&writable, 1, -1);
     } else if (written > 0) {
       text.remove_prefix(written);
     } else if (written != -EINTR) {
@@ -45,7 +45,7 @@ bool write_all(int descriptor, std::string_view text) {
 bool try_read_memory(void* to, uptr from, usize size) {
   const iovec local{to, size};
   const iovec remote{pointer_to(from), size};
-  const long copied = system_call(SYS_process_vm_readv, kernel_thread_id(), &local, 1, &remote, 1, 0);
+  const long copied = kernel::process_vm_readv(kernel_thread_id(), &local, 1, &remote, 1, 0);
   if (copied == -ENOSYS || copied == -EPERM) return read_through_pipe(static_cast<u8*>(to), from, size);
   return copied == static_cast<long>(size);
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <charconv>
 #include <cstring>
 
 #include "base/mapping.h"
@@ -54,14 +55,14 @@ void Text::make_room(usize wanted) {
 }
 
 bool read_file(const char* path, Writer& out) {
-  const long descriptor = system_call(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+  const long descriptor = kernel::openat(AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
   if (failed(descriptor)) return false;
   char part[1024];
   long size = 0;
-  while ((size = system_call(SYS_read, descriptor, part, sizeof part)) > 0 || size == -EINTR) {
+  while ((size = kernel::read(descriptor, part, sizeof part)) > 0 || size == -EINTR) {
     if (size > 0) out << std::string_view(part, size);
   }
-  system_call(SYS_close, descriptor);
+  kernel::close(descriptor);
   return size == 0;
 }
 
@@ -69,6 +70,14 @@ std::string_view take_until(std::string_view& text, std::string_view separators)
   const std::string_view taken(text.begin(), std::ranges::find_first_of(text, separators));
   text.remove_prefix(std::min(taken.size() + 1, text.size()));
   return taken;
+}
+
+u64 take_number(std::string_view& text, std::string_view separators, int base) {
+  std::string_view digits = take_until(text, separators);
+  if (digits.starts_with("0x")) digits.remove_prefix(2);
+  u64 value = 0;
+  std::from_chars(digits.begin(), digits.end(), value, base);
+  return value;
 }
 
 std::string_view trim(std::string_view text) {

@@ -4,7 +4,7 @@
 #include <concepts>
 #include <string_view>
 
-#include "base/compiler.h"
+#include "platform/compiler.h"
 
 namespace omnisan {
 
@@ -77,6 +77,9 @@ bool read_file(const char* path, Writer& out);
 
 // Removes and returns what stands before the first of `separators`, and removes that separator too.
 std::string_view take_until(std::string_view& text, std::string_view separators);
+
+// Removes the first word of `text`, and returns its value as a number in `base`, or zero.
+u64 take_number(std::string_view& text, std::string_view separators, int base);
 
 std::string_view trim(std::string_view text);
 

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "base/node_table.h"
+#include "base/containers/node_table.h"
 
 namespace omnisan {
 

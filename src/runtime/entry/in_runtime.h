@@ -47,8 +47,8 @@ OMNISAN_INLINE void leave(Thread& thread) {
 
 OMNISAN_INLINE bool is_busy(const Thread& thread) { return thread.busy.load(std::memory_order_relaxed); }
 
-// While one exists, the thread's signal handlers wait and no other thread forks. Nothing that blocks, and none of
-// the program's code, may be called under it.
+// While one exists, the thread's signal handlers wait and no other thread forks. So nothing under it may
+// wait for the program. Of the program's code only its hooks for reports run there, and their checks are skipped.
 class InRuntime {
  public:
   OMNISAN_INLINE InRuntime() : thread(current_thread()), nested(is_busy(thread)) {

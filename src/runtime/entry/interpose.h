@@ -2,6 +2,7 @@
 #pragma once
 
 #include "entry/in_runtime.h"
+#include "platform/x86_64/processor.h"
 
 namespace omnisan {
 
@@ -28,8 +29,8 @@ void* find_in_cxx_libraries(const char* name);
 }  // namespace omnisan
 
 // Starts the definition of `name`. Its C++ name is another, so that the C library's declaration does not matter.
-#define OMNISAN_DEFINE(Result, name, ...)                       \
-  OMNISAN_EXPORT Result own_##name(__VA_ARGS__) __asm__(#name); \
+#define OMNISAN_DEFINE(Result, name, ...)                              \
+  OMNISAN_EXPORT Result own_##name(__VA_ARGS__) OMNISAN_SYMBOL(#name); \
   Result own_##name(__VA_ARGS__)
 
 // The same for a function whose body calls OMNISAN_REAL(name).
@@ -42,13 +43,3 @@ void* find_in_cxx_libraries(const char* name);
 // Who called this function, which the runtime defines for the program. Its own frame is the top of the stack.
 #define OMNISAN_CALLER() \
   (::omnisan::current_thread(), ::omnisan::Caller::of(::omnisan::code_here(), OMNISAN_RETURN_ADDRESS()))
-
-namespace omnisan {
-
-OMNISAN_INLINE uptr code_here() {
-  uptr here = 0;
-  asm("leaq 0(%%rip), %0" : "=r"(here));
-  return here;
-}
-
-}  // namespace omnisan

@@ -3,15 +3,15 @@
 
 #include <pthread.h>
 
-#include "check/leak/blame.h"
-#include "check/leak/leak.h"
-#include "check/leak/roots.h"
-#include "entry/allocation_hooks.h"
+#include "base/log.h"
+#include "base/own_code.h"
 #include "entry/interpose.h"
+#include "entry/llvm_api/allocation_hooks.h"
 #include "entry/process.h"
 #include "heap/heap.h"
-#include "report/location.h"
-#include "report/log.h"
+#include "leak/blame.h"
+#include "leak/leak.h"
+#include "leak/roots.h"
 #include "report/reporter.h"
 #include "thread/registry.h"
 
@@ -29,14 +29,8 @@ constinit thread_local bool forks_beside_threads = false;
 constinit bool has_lost_threads = false;  // by a fork, and with them their pointers
 constinit std::atomic<bool> has_had_final_check{false};
 
-OMNISAN_INLINE uptr stack_pointer() {
-  uptr pointer = 0;
-  asm volatile("movq %%rsp, %0" : "=r"(pointer));
-  return pointer;
-}
-
 // Until a new thread runs, only the runtime has its argument.
-void pause_once_all_have_started(Thread& self) {
+void pause_once_all_have_started(Thread& self) OMNISAN_LOCKS(pause_lock) {
   constexpr int kMostTries = 5000;
   for (int tries = 0;; ++tries) {
     pause_other_threads(self);
@@ -46,7 +40,7 @@ void pause_once_all_have_started(Thread& self) {
     if (!starting || tries == kMostTries) return;
     resume_other_threads();
     const timespec nap{0, 1'000'000};
-    system_call(SYS_nanosleep, &nap, nullptr);
+    kernel::nanosleep(&nap, nullptr);
   }
 }
 

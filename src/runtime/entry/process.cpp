@@ -6,15 +6,16 @@
 #include <sys/personality.h>
 #include <sys/resource.h>
 
+#include <sys/stat.h>
 #include <algorithm>
 #include <cerrno>
-#include <charconv>
 
+#include "abi/load_advice.h"
 #include "base/fatal.h"
 #include "base/function_ref.h"
+#include "base/process_maps.h"
 #include "base/system_call.h"
 #include "base/text.h"
-#include "entry/load_advice.h"
 #include "shadow/planes.h"
 
 extern "C" void* __libc_stack_end;  // at the argument count, which the arguments and the environment follow
@@ -27,18 +28,11 @@ constexpr usize kLargestStack = 64 * kGiB;
 
 rlimit limit_of(int resource) {
   rlimit limit{};
-  system_call(SYS_prlimit64, 0, resource, nullptr, &limit);
+  kernel::prlimit64(0, resource, nullptr, &limit);
   return limit;
 }
 
-bool set_limit(int resource, rlimit limit) { return system_call(SYS_prlimit64, 0, resource, &limit, nullptr) == 0; }
-
-uptr take_hex(std::string_view& text, std::string_view separator) {
-  const std::string_view digits = take_until(text, separator);
-  uptr value = 0;
-  std::from_chars(digits.begin(), digits.end(), value, 16);
-  return value;
-}
+bool set_limit(int resource, rlimit limit) { return kernel::prlimit64(0, resource, &limit, nullptr) == 0; }
 
 [[noreturn]] void give_up(std::string_view advice) {
   FixedText<512> message;
@@ -49,18 +43,18 @@ uptr take_hex(std::string_view& text, std::string_view separator) {
 [[noreturn]] void run_again(std::string_view advice) {
   // Under its own name if that still leads to it, since the name is the process's title.
   const auto* name = pointer_to<const char>(getauxval(AT_EXECFN));
-  u64 named[18] = {};
-  u64 running[18] = {};
-  system_call(SYS_newfstatat, AT_FDCWD, name, named, 0);
-  const bool has_proc = system_call(SYS_newfstatat, AT_FDCWD, "/proc/self/exe", running, 0) == 0;
-  const bool same_file = named[0] == running[0] && named[1] == running[1];
-  system_call(SYS_execve, same_file || !has_proc ? name : "/proc/self/exe", initial_arguments(), initial_environment());
+  struct stat named{};
+  struct stat running{};
+  kernel::newfstatat(AT_FDCWD, name, &named, 0);
+  const bool has_proc = kernel::newfstatat(AT_FDCWD, "/proc/self/exe", &running, 0) == 0;
+  const bool same_file = named.st_dev == running.st_dev && named.st_ino == running.st_ino;
+  kernel::execve(same_file || !has_proc ? name : "/proc/self/exe", initial_arguments(), initial_environment());
   give_up(advice);
 }
 
 bool layout_fits() {
   const uptr program = getauxval(AT_PHDR);
-  const uptr brk = system_call(SYS_brk, 0);
+  const uptr brk = kernel::brk(0);
   return is_program_memory(program) && is_program_memory(brk) && kHighMemory.contains(address_of(&layout_fits)) &&
          kHighMemory.contains(address_of(__libc_stack_end));
 }
@@ -91,14 +85,11 @@ const char* initial_variable(std::string_view name) {
 }
 
 Range mapping_around(uptr address) {
-  Text maps;
-  read_file("/proc/self/maps", maps);
-  for (std::string_view rest = maps.view(); !rest.empty();) {
-    std::string_view line = take_until(rest, "\n");
-    const Range mapping{take_hex(line, "-"), take_hex(line, " ")};
-    if (mapping.contains(address)) return mapping;
-  }
-  return {};
+  Range found;
+  for_each_process_mapping([&](const ProcessMapping& mapping) {
+    if (mapping.range.contains(address)) found = mapping.range;
+  });
+  return found;
 }
 
 void claim_address_space() {
@@ -125,10 +116,9 @@ void claim_address_space() {
   constexpr std::string_view kAdvice =
       "other mappings are in its way. Run under 'setarch -R', or set the sysctl vm.mmap_rnd_bits to 28 and "
       "vm.legacy_va_layout to 0.";
-  const long present = system_call(SYS_personality, 0xffffffff);
+  const long present = kernel::personality(0xffffffff);
   const long wanted = (present | ADDR_NO_RANDOMIZE) & ~long{ADDR_COMPAT_LAYOUT};
-  if (failed(present) || present == wanted || getauxval(AT_SECURE) != 0 ||
-      failed(system_call(SYS_personality, wanted))) {
+  if (failed(present) || present == wanted || getauxval(AT_SECURE) != 0 || failed(kernel::personality(wanted))) {
     give_up(kAdvice);
   }
   run_again(kAdvice);
@@ -144,7 +134,7 @@ Range prepare_main_stack() {
   if (enlarged <= size || !set_limit(RLIMIT_STACK, {enlarged, limit.rlim_max})) return {top - size, top};
   const uptr bottom = round_up(top - enlarged + enlarged / 8, kPageSize);
   // The kernel's own write grows the stack, and fails without a signal if it cannot.
-  const bool grown = system_call(SYS_prlimit64, 0, RLIMIT_STACK, nullptr, bottom) == 0;
+  const bool grown = kernel::prlimit64(0, RLIMIT_STACK, nullptr, bottom) == 0;
   set_limit(RLIMIT_STACK, limit);
   return {grown ? bottom : top - size, top};
 }

@@ -1,8 +1,8 @@
 // The quick way for an access to a range by compiled code.
 #pragma once
 
-#include "check/race.h"
 #include "entry/in_runtime.h"
+#include "race/race.h"
 
 namespace omnisan {
 

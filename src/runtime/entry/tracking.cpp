@@ -3,11 +3,11 @@
 #include <pthread.h>
 #include <sys/mman.h>
 
+#include "base/log.h"
+#include "base/own_code.h"
 #include "entry/in_runtime.h"
 #include "entry/process.h"
 #include "heap/heap.h"
-#include "report/location.h"
-#include "report/log.h"
 #include "track/directory.h"
 #include "track/public_calls.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/function_ref.h"
-#include "check/allocation.h"
+#include "lifetime/allocation.h"
 
 namespace omnisan {
 

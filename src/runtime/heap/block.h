@@ -4,7 +4,7 @@
 #include <atomic>
 #include <optional>
 
-#include "report/finding.h"
+#include "finding/finding.h"
 
 namespace omnisan {
 

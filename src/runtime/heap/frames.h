@@ -5,7 +5,7 @@
 // returned, which shows uses after return. A frame is unaddressable but for the variables that are in scope.
 #pragma once
 
-#include "abi/descriptors.h"
+#include "abi/local_variables.h"
 #include "base/function_ref.h"
 #include "shadow/memory_state.h"
 #include "thread/thread.h"

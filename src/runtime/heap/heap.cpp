@@ -1,7 +1,5 @@
 #include "heap/heap.h"
 
-#include "heap/sweeper.h"
-
 namespace omnisan {
 namespace {
 
@@ -29,10 +27,10 @@ class alignas(64) Quarantine {
   }
 
  private:
-  SpinLock lock_;
-  QuarantineBatch* oldest_ = nullptr;
-  QuarantineBatch* newest_ = nullptr;
-  usize bytes_ = 0;
+  SpinLock<LockRank::kQuarantine> lock_;
+  QuarantineBatch* oldest_ OMNISAN_GUARDED_BY(lock_) = nullptr;
+  QuarantineBatch* newest_ OMNISAN_GUARDED_BY(lock_) = nullptr;
+  usize bytes_ OMNISAN_GUARDED_BY(lock_) = 0;
 };
 
 constinit Quarantine shared_quarantine;
@@ -45,14 +43,13 @@ void ThreadHeap::hand_in_batch() {
     for (const uptr begin : std::span(expired->blocks, expired->count)) {
       if (kSmallBlocks.contains(begin)) {
         // Without a quarantine, it is still in the caches.
-        options.quarantine_size_mb == 0 ? slots_.give_back_for_next(begin) : slots_.give_back(begin);
+        options.quarantine_size_mb == 0 ? chunks_.give_back_for_next(begin) : chunks_.give_back(begin);
       } else {
         unmap_large_block(*large_block_at(begin));
       }
     }
     destroy(expired);
   }
-  sweep_if_crowded(*known_thread());
 }
 
 usize quarantined_bytes() { return shared_quarantine.bytes(); }

@@ -1,7 +1,7 @@
 // Places for the program's blocks. It knows nothing of checks. Thread-safe.
 #pragma once
 
-#include "base/ring_buffer.h"
+#include "base/containers/ring_buffer.h"
 #include "heap/large_blocks.h"
 #include "heap/small_blocks.h"
 #include "thread/thread.h"
@@ -19,7 +19,8 @@ struct PastBlock {
 
 // Freed blocks wait in a queue of these before their places are given out again.
 struct QuarantineBatch {
-  static constexpr usize kCapacity = 253;
+  // With the three fields before them, they fill one 2 KiB block of the runtime's allocator.
+  static constexpr usize kCapacity = 2 * kKiB / sizeof(uptr) - 3;
 
   QuarantineBatch* newer = nullptr;
   usize bytes = 0;
@@ -35,23 +36,26 @@ class ThreadHeap {
     if (size > SizeClass::kLargest) [[unlikely]]
       return map_large_block(size, alignment);
     usize needed = size + gap_after_block(size) + (size == 0 ? 1 : 0);
-    // Slots whose size is a power of two are aligned to it.
+    // Chunks whose size is a power of two are aligned to it.
     if (alignment > 16) [[unlikely]]
       needed = std::max(std::bit_ceil(needed), alignment);
     if (needed > SizeClass::kLargest) [[unlikely]]
       return map_large_block(size, alignment);
     const u32 class_index = SizeClass::fitting(needed);
-    const uptr slot = slots_.take(class_index, last_look);
-    if (slot == 0) [[unlikely]]
+    const uptr chunk = chunks_.take(class_index, last_look);
+    if (chunk == 0) [[unlikely]]
       return map_large_block(size, alignment);
-    return small_block_at(slot, class_index);
+    return small_block_at(chunk, class_index);
   }
 
-  OMNISAN_INLINE void quarantine(const Block& block) {
+  // True if that has filled a batch, so that older blocks may have left the quarantine.
+  OMNISAN_INLINE bool quarantine(const Block& block) {
     batch_->blocks[batch_->count++] = block.begin;
     batch_->bytes += bytes_held_by(block);
-    if (batch_->count == QuarantineBatch::kCapacity || batch_->bytes >= batch_limit_) [[unlikely]]
-      hand_in_batch();
+    if (batch_->count < QuarantineBatch::kCapacity && batch_->bytes < batch_limit_) [[likely]]
+      return false;
+    hand_in_batch();
+    return true;
   }
 
   static OMNISAN_INLINE usize bytes_held_by(const Block& block) {
@@ -65,7 +69,7 @@ class ThreadHeap {
 
   QuarantineBatch* batch_ = create<QuarantineBatch>();
   usize batch_limit_ = std::min(256 * kKiB, options.quarantine_size_mb* kMiB);
-  SlotCache slots_;
+  ChunkCache chunks_;
 };
 
 inline constinit PerThread<ThreadHeap> thread_heaps;

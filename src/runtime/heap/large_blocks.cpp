@@ -4,7 +4,7 @@
 
 #include "base/mapping.h"
 #include "base/spin_lock.h"
-#include "report/options.h"
+#include "options/options.h"
 #include "shadow/memory_state.h"
 
 namespace omnisan {
@@ -25,11 +25,11 @@ struct LargeBlock {
 
 LargeBlock& large(const Block& block) { return *reinterpret_cast<LargeBlock*>(block.header); }
 
-constinit SpinLock lock;
-OMNISAN_GLOBAL Vector<LargeBlock*> blocks;  // by address
-constinit uptr cursor = kLargeBlocks.begin;
+constinit SpinLock<LockRank::kLargeBlocks> lock;
+OMNISAN_GLOBAL Vector<LargeBlock*> blocks OMNISAN_GUARDED_BY(lock);  // by address
+constinit uptr cursor OMNISAN_GUARDED_BY(lock) = kLargeBlocks.begin;
 
-usize first_ending_after(uptr address) {
+usize first_ending_after(uptr address) OMNISAN_REQUIRES(lock) {
   const auto end_of = [](const LargeBlock* block) { return block->reservation.end; };
   return std::ranges::upper_bound(blocks, address, {}, end_of) - blocks.begin();
 }
@@ -68,8 +68,7 @@ LargeBlock* reserve(usize size, usize alignment) {
 }
 
 void close_range(Range range) {
-  system_call(SYS_mmap, range.begin, range.size(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED,
-              -1, 0);
+  kernel::mmap(range.begin, range.size(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
 }
 
 }  // namespace
@@ -80,8 +79,8 @@ std::optional<Block> map_large_block(usize size, usize alignment) {
   if (block == nullptr) return std::nullopt;
   // Without MAP_NORESERVE, so that the kernel refuses what it would refuse the C library.
   const Range mapping = block->mapping();
-  if (failed(system_call(SYS_mmap, mapping.begin, mapping.size(), PROT_READ | PROT_WRITE,
-                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0))) {
+  if (failed(kernel::mmap(mapping.begin, mapping.size(), PROT_READ | PROT_WRITE,
+                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0))) {
     close_range(mapping);
     block->mapped = false;
     return std::nullopt;

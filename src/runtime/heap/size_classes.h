@@ -1,4 +1,4 @@
-// The sizes of small blocks' slots. Slots of one size lie in aligned spans, so an address leads to its slot by
+// The sizes of small blocks' chunks. Chunks of one size lie in aligned spans, so an address leads to its chunk by
 // arithmetic.
 #pragma once
 
@@ -6,7 +6,7 @@
 #include <array>
 #include <bit>
 
-#include "abi/address_map.h"
+#include "abi/platform/address_map.h"
 
 namespace omnisan {
 
@@ -14,7 +14,7 @@ namespace omnisan {
 struct SizeClass {
   static constexpr u32 kCount = 63;
   static constexpr usize kLargest = 2 * kMiB;
-  // Slots up to this size lie in short spans, which pass from one size to another. Each larger size has one long span.
+  // Chunks up to this size lie in short spans, which pass from one size to another. Each larger size has one long span.
   static constexpr usize kLargestInShortSpan = 32 * kKiB;
   static constexpr usize kShortSpan = 512 * kKiB;
   static constexpr usize kLongSpan = kSmallBlocks.size() / 64;
@@ -28,15 +28,15 @@ struct SizeClass {
 
   constexpr usize span_size() const { return span_mask + 1; }
 
-  constexpr usize slot_number(uptr address) const {
+  constexpr usize chunk_number(uptr address) const {
     return static_cast<unsigned __int128>(address & span_mask) * reciprocal >> 64;
   }
 
   u32 size;
-  u32 batch;  // how many slots move between a thread and the shared lists at once
+  u32 batch;  // how many chunks move between a thread and the shared lists at once
   u64 reciprocal;
   uptr span_mask;
-  usize slots_per_span;
+  usize chunks_per_span;
 };
 
 inline constexpr u32 kLargestBatch = 32;

@@ -13,10 +13,10 @@ constexpr Range kDenseSpans{round_up(kSmallBlocks.begin + kShortClasses * SizeCl
 // Zero bytes are a span that was never used. It is guarded by the lock of its size.
 struct Span {
   uptr begin;
-  usize carved;  // slots, with slot 0
+  usize carved;  // chunks, with chunk 0
   usize place;   // in its size's list, if it is in one
   usize free_count;
-  Vector<u64> free_bits;  // by the slots' numbers
+  Vector<u64> free_bits;  // by the chunks' numbers
 };
 
 Span& span_at(uptr begin) {
@@ -45,12 +45,12 @@ class SpanList {
 
 // The spans of one size.
 struct alignas(64) Stock {
-  SpinLock lock;
-  SpanList partly_free;     // worth a sweep
-  SpanList idle;            // wholly carved and wholly free
-  Span* growing = nullptr;  // null once it is wholly carved
-  Span* swept = nullptr;    // gives its free slots now, and is in no list
-  usize swept_words = 0;    // of its bits
+  SpinLock<LockRank::kHeapStock> lock;
+  SpanList partly_free;       // worth a harvest
+  SpanList idle;              // wholly carved and wholly free
+  Span* growing = nullptr;    // null once it is wholly carved
+  Span* harvested = nullptr;  // gives its free chunks now, and is in no list
+  usize harvested_words = 0;  // of its bits
   bool has_had_span = false;
 };
 
@@ -104,10 +104,10 @@ Span* next_span(u32 class_index, LastLook last_look) {
   return begin < kDenseSpans.end ? open_span(begin) : nullptr;
 }
 
-// Writes up to a batch of new slots to `slots`, highest first, and returns their number.
-usize carve(u32 class_index, uptr* slots, LastLook last_look) {
+// Writes up to a batch of new chunks to `chunks`, highest first, and returns their number.
+usize carve(u32 class_index, uptr* chunks, LastLook last_look) {
   const SizeClass& size_class = kSizeClasses[class_index];
-  const usize most = size_class.slots_per_span;
+  const usize most = size_class.chunks_per_span;
   Span*& span = stocks[class_index].growing;
   if (span == nullptr) span = next_span(class_index, last_look);
   if (span == nullptr) return 0;
@@ -122,39 +122,39 @@ usize carve(u32 class_index, uptr* slots, LastLook last_look) {
   const usize gap_behind = end == most ? span->begin + size_class.span_size() - added.end : 0;
   make_unaddressable(added.begin - gap_before, gap_before + added.size() + gap_behind);
   if (span->carved == 0) *pointer_to<u64>(added.begin - 8) = fill_pattern;
-  for (uptr slot_end = added.end; slot_end != added.begin; slot_end -= size_class.size) {
-    *slots++ = slot_end - size_class.size;
-    *pointer_to<u64>(slot_end - 8) = fill_pattern;
+  for (uptr chunk_end = added.end; chunk_end != added.begin; chunk_end -= size_class.size) {
+    *chunks++ = chunk_end - size_class.size;
+    *pointer_to<u64>(chunk_end - 8) = fill_pattern;
   }
   span->carved = end;
   if (end == most) span = nullptr;
   return end - first;
 }
 
-// The list in which a span that is not being swept belongs, or null.
+// The list in which a span that is not being harvested belongs, or null.
 SpanList* list_for(const Span& span, u32 class_index) {
-  const usize usable = kSizeClasses[class_index].slots_per_span - 1;
+  const usize usable = kSizeClasses[class_index].chunks_per_span - 1;
   if (span.free_count == usable) return &stocks[class_index].idle;
-  const usize worth_a_sweep = class_index < kShortClasses ? usable / 4 : 1;
-  return span.free_count >= worth_a_sweep ? &stocks[class_index].partly_free : nullptr;
+  const usize worth_a_harvest = class_index < kShortClasses ? usable / 4 : 1;
+  return span.free_count >= worth_a_harvest ? &stocks[class_index].partly_free : nullptr;
 }
 
-// Like `carve`, but with the next free slots of the swept span. It ends the sweep if there are none.
-usize sweep(u32 class_index, uptr* slots) {
+// Like `carve`, but with the next free chunks of the harvested span. It ends the harvest if there are none.
+usize harvest(u32 class_index, uptr* chunks) {
   Stock& stock = stocks[class_index];
   const SizeClass& size_class = kSizeClasses[class_index];
-  Span& span = *stock.swept;
+  Span& span = *stock.harvested;
   usize count = 0;
-  while (count < size_class.batch && stock.swept_words < span.free_bits.size()) {
-    u64& bits = span.free_bits[stock.swept_words];
+  while (count < size_class.batch && stock.harvested_words < span.free_bits.size()) {
+    u64& bits = span.free_bits[stock.harvested_words];
     for (; bits != 0 && count < size_class.batch; bits &= bits - 1)
-      slots[count++] = span.begin + (stock.swept_words * 64 + std::countr_zero(bits)) * size_class.size;
-    if (bits == 0) ++stock.swept_words;
+      chunks[count++] = span.begin + (stock.harvested_words * 64 + std::countr_zero(bits)) * size_class.size;
+    if (bits == 0) ++stock.harvested_words;
   }
-  std::reverse(slots, slots + count);
+  std::reverse(chunks, chunks + count);
   span.free_count -= count;
   if (count == 0) {
-    stock.swept = nullptr;
+    stock.harvested = nullptr;
     if (SpanList* list = list_for(span, class_index)) list->add(span);
   }
   return count;
@@ -162,34 +162,34 @@ usize sweep(u32 class_index, uptr* slots) {
 
 }  // namespace
 
-bool SlotCache::refill(u32 class_index, LastLook last_look) {
+bool ChunkCache::refill(u32 class_index, LastLook last_look) {
   Stock& stock = stocks[class_index];
   List& list = to_take_[class_index];
   const Locked locked(stock.lock);
-  while (stock.swept == nullptr || (list.count = sweep(class_index, list.slots)) == 0) {
+  while (stock.harvested == nullptr || (list.count = harvest(class_index, list.chunks)) == 0) {
     SpanList& spans = stock.partly_free.newest() != nullptr ? stock.partly_free : stock.idle;
-    if (spans.newest() == nullptr) return (list.count = carve(class_index, list.slots, last_look)) != 0;
-    stock.swept = spans.newest();
-    stock.swept_words = 0;
-    spans.remove(*stock.swept);
+    if (spans.newest() == nullptr) return (list.count = carve(class_index, list.chunks, last_look)) != 0;
+    stock.harvested = spans.newest();
+    stock.harvested_words = 0;
+    spans.remove(*stock.harvested);
   }
   return true;
 }
 
-void SlotCache::drain(u32 class_index) {
+void ChunkCache::drain(u32 class_index) {
   Stock& stock = stocks[class_index];
   List& list = given_back_[class_index];
   const SizeClass& size_class = kSizeClasses[class_index];
   const Locked locked(stock.lock);
-  for (const uptr slot : std::span(list.slots, std::exchange(list.count, 0))) {
-    Span& span = span_at(slot & ~size_class.span_mask);
-    const usize number = size_class.slot_number(slot);
+  for (const uptr chunk : std::span(list.chunks, std::exchange(list.count, 0))) {
+    Span& span = span_at(chunk & ~size_class.span_mask);
+    const usize number = size_class.chunk_number(chunk);
     if (number / 64 >= span.free_bits.size()) span.free_bits.resize(number / 64 + 1);
     span.free_bits[number / 64] |= u64{1} << number % 64;
     SpanList* before = list_for(span, class_index);
     ++span.free_count;
     SpanList* after = list_for(span, class_index);
-    if (after == before || &span == stock.swept) continue;
+    if (after == before || &span == stock.harvested) continue;
     if (before != nullptr) before->remove(span);
     after->add(span);
   }

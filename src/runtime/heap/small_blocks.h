@@ -1,4 +1,4 @@
-// Slots for blocks of up to about a megabyte. Thread-safe through a cache for each thread.
+// Chunks for blocks of up to about a megabyte. Thread-safe through a cache for each thread.
 #pragma once
 
 #include "base/function_ref.h"
@@ -16,10 +16,10 @@ OMNISAN_INLINE u8& class_at(uptr address) {
   return pointer_to(kSpanTables)[(address - kSmallBlocks.begin) / SizeClass::kShortSpan];
 }
 
-// Slot 0 of each span is never used, and is the gap before slot 1.
+// Chunk 0 of each span is never used, and is the gap before chunk 1.
 OMNISAN_INLINE Block small_block_at(uptr address, u32 class_index) {
   const SizeClass& size_class = kSizeClasses[class_index];
-  const usize number = size_class.slot_number(address);
+  const usize number = size_class.chunk_number(address);
   const uptr span = address & ~size_class.span_mask;
   auto* headers = pointer_to<BlockHeader>(span - kSmallBlocks.begin + kBlockHeaders.begin);
   return {headers + number, span + number * size_class.size, size_class.size};
@@ -28,36 +28,36 @@ OMNISAN_INLINE Block small_block_at(uptr address, u32 class_index) {
 // Sees a freed block whose header is about to be lost, because its span passes to another size.
 using LastLook = void (*)(const Block&);
 
-// Free slots are wholly unaddressable, and their last 8 bytes hold the fill pattern.
+// Free chunks are wholly unaddressable, and their last 8 bytes hold the fill pattern.
 //
-// Slots are taken in the order of their addresses, from spans of which a good part is free. So blocks that are made
+// Chunks are taken in the order of their addresses, from spans of which a good part is free. So blocks that are made
 // one after the other share cache lines and pages in every plane, in whatever order their places were freed.
-class SlotCache {
+class ChunkCache {
  public:
   // Zero if there is no room.
   OMNISAN_INLINE uptr take(u32 class_index, LastLook last_look) {
     List& list = to_take_[class_index];
     if (list.count == 0 && !refill(class_index, last_look)) [[unlikely]]
       return 0;
-    const uptr slot = list.slots[--list.count];
-    // Behind the last of a batch, the next slots are a guess.
-    prefetch(list.count >= 2 ? list.slots[list.count - 2] : slot + 2 * usize{kSizeClasses[class_index].size},
+    const uptr chunk = list.chunks[--list.count];
+    // Behind the last of a batch, the next chunks are a guess.
+    prefetch(list.count >= 2 ? list.chunks[list.count - 2] : chunk + 2 * usize{kSizeClasses[class_index].size},
              class_index);
-    return slot;
+    return chunk;
   }
 
-  // Makes the slot the next of its size to be taken, if there is room for that.
-  void give_back_for_next(uptr slot) {
-    const u32 class_index = class_at(slot);
+  // Makes the chunk the next of its size to be taken, if there is room for that.
+  void give_back_for_next(uptr chunk) {
+    const u32 class_index = class_at(chunk);
     List& list = to_take_[class_index];
-    if (list.count == kSizeClasses[class_index].batch) return give_back(slot);
-    list.slots[list.count++] = slot;
+    if (list.count == kSizeClasses[class_index].batch) return give_back(chunk);
+    list.chunks[list.count++] = chunk;
   }
 
-  OMNISAN_INLINE void give_back(uptr slot) {
-    const u32 class_index = class_at(slot);
+  OMNISAN_INLINE void give_back(uptr chunk) {
+    const u32 class_index = class_at(chunk);
     List& list = given_back_[class_index];
-    list.slots[list.count++] = slot;
+    list.chunks[list.count++] = chunk;
     if (list.count == kSizeClasses[class_index].batch) [[unlikely]]
       drain(class_index);
   }
@@ -65,17 +65,17 @@ class SlotCache {
  private:
   struct List {
     usize count;
-    uptr slots[kLargestBatch];
+    uptr chunks[kLargestBatch];
   };
 
-  // A slot comes from the quarantine, so none of its lines is in a cache.
-  static OMNISAN_INLINE void prefetch(uptr slot, u32 class_index) {
-    __builtin_prefetch(pointer_to(slot));
-    __builtin_prefetch(pointer_to(slot + 48));
-    __builtin_prefetch(shadow_of(slot));
-    __builtin_prefetch(hot_of(slot));
-    __builtin_prefetch(origin_of(slot));
-    __builtin_prefetch(small_block_at(slot, class_index).header);
+  // A chunk comes from the quarantine, so none of its lines is in a cache.
+  static OMNISAN_INLINE void prefetch(uptr chunk, u32 class_index) {
+    __builtin_prefetch(pointer_to(chunk));
+    __builtin_prefetch(pointer_to(chunk + 48));
+    __builtin_prefetch(shadow_of(chunk));
+    __builtin_prefetch(hot_of(chunk));
+    __builtin_prefetch(origin_of(chunk));
+    __builtin_prefetch(small_block_at(chunk, class_index).header);
   }
 
   bool refill(u32 class_index, LastLook last_look);
@@ -86,7 +86,7 @@ class SlotCache {
   List given_back_[SizeClass::kCount];
 };
 
-// Visits every slot that has the header of a block.
+// Visits every chunk that has the header of a block.
 void for_each_small_block(FunctionRef<void(const Block&)> visit);
 
 }  // namespace omnisan

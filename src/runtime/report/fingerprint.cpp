@@ -1,16 +1,11 @@
 #include "report/fingerprint.h"
 
+#include "abi/fnv.h"
 #include "report/location.h"
 #include "report/names.h"
 
 namespace omnisan {
 namespace {
-
-u64 fnv1a(std::string_view text) {
-  u64 hash = 0xcbf29ce484222325;
-  for (const char letter : text) hash = (hash ^ static_cast<u8>(letter)) * 0x100000001b3;
-  return hash;
-}
 
 u64 hash_of_place(std::string_view prefix, const Evidence& piece) {
   Text text;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/text.h"
-#include "report/finding.h"
+#include "finding/finding.h"
 
 namespace omnisan {
 

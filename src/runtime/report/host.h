@@ -1,7 +1,7 @@
 // Tells the findings of instrumented modules from those of a plain program into which they were loaded.
 #pragma once
 
-#include "report/finding.h"
+#include "finding/finding.h"
 
 namespace omnisan {
 

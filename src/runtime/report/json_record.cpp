@@ -4,12 +4,13 @@
 
 #include <ctime>
 
+#include "base/log.h"
 #include "base/system_call.h"
 #include "report/location.h"
-#include "report/log.h"
 #include "report/names.h"
-#include "report/source_lines.h"
-#include "report/text_report.h"
+#include "report/text/remarks.h"
+#include "report/text/source_lines.h"
+#include "report/text/text_report.h"
 
 namespace omnisan {
 namespace {
@@ -40,6 +41,7 @@ std::string_view name_of(Role role) {
     case Role::kLockAwaited: return "lock-awaited";
     case Role::kDescriptor: return "descriptor";
     case Role::kLeaked: return "leaked";
+    case Role::kMoreLeaked:
     case Role::kRemark: break;
   }
   return "remark";
@@ -140,7 +142,8 @@ void write_evidence(Writer& out, const Finding& finding, const Evidence& piece) 
   object.text("message", trim(heading.view()));
   if (piece.thread != kNoThread) object.member("thread") << piece.thread;
   if (piece.other_thread != kNoThread) object.member("other_thread") << piece.other_thread;
-  object.text("name", piece.name);
+  if (piece.role == Role::kMoreLeaked) object.text("name", trim(heading.view()));
+  object.text("name", name_or_remark(piece));
   if (piece.role != Role::kLeaked) object.address("address", piece.range.begin);
   object.number("size", piece.range.size());
   object.number("number", piece.number);
@@ -167,7 +170,7 @@ void write_process(Writer& out) {
   Group object(out, "{}");
   object.number("pid", process_id());
   utsname system{};
-  system_call(SYS_uname, &system);
+  kernel::uname(&system);
   object.text("host", system.nodename);
   Text text;
   write_program_path(text);
@@ -213,7 +216,7 @@ void write_json_record(Writer& out, const Finding& finding, const Verdict& verdi
     }
     object.address("address", finding.address);
     timespec now{};
-    system_call(SYS_clock_gettime, CLOCK_REALTIME, &now);
+    kernel::clock_gettime(CLOCK_REALTIME, &now);
     object.number("time", now.tv_sec);
     write_process(object.member("process"));
     Group evidence(object.member("evidence"), "[]");

@@ -1,15 +1,11 @@
 // Picks the one frame that stands for a stack.
 #pragma once
 
-#include "report/finding.h"
+#include "base/own_code.h"
+#include "finding/finding.h"
 #include "symbolize/symbolize.h"
 
-// The linker's names for the two ends of this module's code.
-extern "C" __attribute__((visibility("hidden"))) const char __ehdr_start[], __etext[];
-
 namespace omnisan {
-
-inline bool is_runtime_code(uptr pc) { return Range{address_of(__ehdr_start), address_of(__etext)}.contains(pc); }
 
 // Whether the frame has a line outside the system's headers and libraries.
 bool is_user_code(const SourceFrame& frame);

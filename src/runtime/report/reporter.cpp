@@ -2,15 +2,15 @@
 
 #include <csignal>
 
-#include "base/hash_map.h"
+#include "base/containers/hash_map.h"
+#include "base/log.h"
 #include "base/spin_lock.h"
 #include "report/host.h"
 #include "report/json_record.h"
 #include "report/location.h"
-#include "report/log.h"
 #include "report/startup.h"
 #include "report/suppressions.h"
-#include "report/text_report.h"
+#include "report/text/text_report.h"
 
 // A program may define its own, which then takes the last line of each report.
 OMNISAN_EXPORT __attribute__((weak)) void __sanitizer_report_error_summary(const char* summary) {
@@ -19,7 +19,7 @@ OMNISAN_EXPORT __attribute__((weak)) void __sanitizer_report_error_summary(const
 }
 
 // Called after each report, as a place for a debugger's breakpoint.
-OMNISAN_EXPORT OMNISAN_NOINLINE void __omnisan_on_finding() { asm volatile(""); }
+OMNISAN_EXPORT OMNISAN_NOINLINE void __omnisan_on_finding() { omnisan::keep_calls(); }
 
 namespace omnisan {
 namespace {
@@ -33,15 +33,15 @@ class KeySet {
   }
 
  private:
-  SpinLock lock_;
-  HashMap<bool> keys_;
+  SpinLock<LockRank::kReportedKeys> lock_;
+  HashMap<bool> keys_ OMNISAN_GUARDED_BY(lock_);
 };
 
 OMNISAN_GLOBAL KeySet occurrences;
 OMNISAN_GLOBAL KeySet source_lines;
 OMNISAN_GLOBAL KeySet suppressed_lines;
-constinit SpinLock printing;
-OMNISAN_GLOBAL HashMap<Fingerprint> first_of_subject;  // under `printing`
+constinit SpinLock<LockRank::kPrinting> printing;
+OMNISAN_GLOBAL HashMap<Fingerprint> first_of_subject OMNISAN_GUARDED_BY(printing);
 constinit std::atomic<void (*)()> death_callback{nullptr};
 constinit std::atomic<int> dying_thread{0};
 // A child of fork or vfork does not answer for its parent's findings.
@@ -112,7 +112,7 @@ bool tell(const Finding& finding, Writer& summary) {
   process_with_findings.store(process_id(), std::memory_order_relaxed);
 
   Verdict verdict{.fingerprint = fingerprint_of(finding)};
-  const auto relate_by = [&](u64 key) {
+  const auto relate_by = [&](u64 key) OMNISAN_REQUIRES(printing) {
     Fingerprint& first = first_of_subject[hash_mix(key, static_cast<u64>(finding.kind)) | 1];
     if (verdict.repeat_of.value == 0) verdict.repeat_of = first;
     if (first.value == 0) first = verdict.fingerprint;
@@ -143,9 +143,9 @@ void call_death_callback() {
 void abort_process() {
   const u64 default_action[4] = {};
   const u64 mask = u64{1} << (SIGABRT - 1);
-  system_call(SYS_rt_sigaction, SIGABRT, default_action, nullptr, sizeof mask);
-  system_call(SYS_rt_sigprocmask, SIG_UNBLOCK, &mask, nullptr, sizeof mask);
-  system_call(SYS_tgkill, process_id(), kernel_thread_id(), SIGABRT);
+  kernel::rt_sigaction(SIGABRT, default_action, nullptr, sizeof mask);
+  kernel::rt_sigprocmask(SIG_UNBLOCK, &mask, nullptr, sizeof mask);
+  kernel::tgkill(process_id(), kernel_thread_id(), SIGABRT);
 }
 
 }  // namespace
@@ -185,7 +185,7 @@ void exit_after_finding() {
   int first = 0;
   if (!dying_thread.compare_exchange_strong(first, kernel_thread_id()) && first != kernel_thread_id()) {
     const long patience[2] = {5, 0};
-    system_call(SYS_nanosleep, patience, nullptr);
+    kernel::nanosleep(patience, nullptr);
   }
   call_death_callback();
   if (options.abort_on_error) abort_process();

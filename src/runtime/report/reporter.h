@@ -1,7 +1,7 @@
 // Takes findings from the checks, and sees to it that each bug is told once. Thread-safe.
 #pragma once
 
-#include "report/finding.h"
+#include "finding/finding.h"
 
 namespace omnisan {
 

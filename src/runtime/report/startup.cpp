@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "report/log.h"
-#include "report/run_folder.h"
+#include "abi/run_folder.h"
+#include "base/log.h"
 #include "report/suppressions.h"
 
 // A program may define these. They run before the runtime has started, so the plugin leaves them uninstrumented.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/function_ref.h"
-#include "report/options.h"
+#include "options/options.h"
 
 namespace omnisan {
 

@@ -1,8 +1,8 @@
 #include "report/suppressions.h"
 
+#include "base/log.h"
 #include "base/system_call.h"
 #include "report/location.h"
-#include "report/log.h"
 #include "report/names.h"
 
 namespace omnisan {

@@ -4,8 +4,6 @@
 #include <bit>
 
 #include "base/mapping.h"
-#include "shadow/cold_cells.h"
-#include "shadow/constant_pages.h"
 
 namespace omnisan {
 namespace {
@@ -88,7 +86,7 @@ uptr first_poisoned(Range range) { return range.begin + first_nonzero(shadow_of(
 void release_planes_but_hot(Range range) {
   const auto release = [](uptr begin, usize size) { zero_and_release({begin, begin + size}); };
   release(shadow_address(range.begin), range.size());
-  release_side_pages(range);
+  release_history(range);
   // What these planes hold means nothing without shadow and history.
   if (range.size() < kWorthReleasing) return;
   release(origin_address(range.begin), range.size());
@@ -100,7 +98,6 @@ void reset_memory(Range range) {
   if (range.empty() || !is_program_memory(range)) return;
   zero_and_release({hot_address(range.begin), hot_address(range.begin) + range.size()});
   release_planes_but_hot(range);
-  unmark_constant(range);
 }
 
 }  // namespace omnisan

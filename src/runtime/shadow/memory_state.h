@@ -1,14 +1,14 @@
 // Sets the planes when memory starts or ends a life.
 #pragma once
 
-#include <emmintrin.h>
-
 #include <bit>
 #include <cstring>
 #include <span>
 #include <utility>
 
+#include "base/fatal.h"
 #include "depot/origin_depot.h"
+#include "platform/x86_64/vectors.h"
 #include "shadow/planes.h"
 
 namespace omnisan {
@@ -16,14 +16,12 @@ namespace omnisan {
 // The bytes of fresh memory, by address modulo 8.
 inline constinit u64 fill_pattern = kDefaultFillPattern;
 
-using WordPair = u64 __attribute__((vector_size(16)));
-
 // Writes `value` over `size` bytes, rounded up to a multiple of 16.
 OMNISAN_INLINE void fill_pairs(void* to, usize size, u64 value) {
   auto* at = static_cast<u8*>(to);
   for (usize done = 0; done < size; done += 16) {
     store_unaligned(at + done, WordPair{value, value});
-    asm("" : "+r"(done));  // sizes are mostly small: a call of memset, or an unrolled loop, would be slower
+    keep_loop_plain(done);  // sizes are mostly small: a call of memset, or an unrolled loop, would be slower
   }
 }
 
@@ -49,7 +47,7 @@ OMNISAN_INLINE void make_uninitialized(uptr begin, usize size, Origin origin) {
     store_unaligned(pointer_to(begin + done), pattern);
     store_unaligned(shadow + done, ~WordPair{});
     store_unaligned(origin_plane + done, origins);
-    asm("" : "+r"(done));
+    keep_loop_plain(done);
   }
 }
 
@@ -116,7 +114,7 @@ OMNISAN_INLINE bool is_poisoned(Range range) {
   const usize size = range.size();
   if (size > 32) return first_poisoned(range) != range.end;
   const auto clean_bytes = [](const u8* sixteen) {
-    return static_cast<u64>(_mm_movemask_epi8(_mm_cmpeq_epi8(load_unaligned<__m128i>(sixteen), __m128i{})));
+    return u64{top_bits_of_bytes(equal_bytes(load_unaligned<WordPair>(sixteen), WordPair{}))};
   };
   if (__builtin_constant_p(size) && size <= 8) return load_unaligned<u64>(shadow) << (64 - 8 * size) != 0;
   return (~(clean_bytes(shadow) | clean_bytes(shadow + 16) << 16) & ~(~u64{0} << size)) != 0;
@@ -127,6 +125,9 @@ constexpr ByteMask nonzero_bytes(u64 word) {
   constexpr u64 kLow = 0x7f7f7f7f7f7f7f7f;
   return ((((word & kLow) + kLow) | word) & ~kLow) * 0x02040810204081 >> 56;
 }
+
+// Set by the race check, which keeps more about a page than the planes do: gives that back for the pages in a range.
+inline constinit void (*release_history)(Range) = [](Range) {};
 
 // Gives back what it can of the planes of memory that will stay unaddressable.
 void release_planes_but_hot(Range range);

@@ -1,10 +1,8 @@
 #include "shadow/planes.h"
 
-#include <asm/prctl.h>
 #include <sys/mman.h>
 
 #include "base/mapping.h"
-#include "base/system_call.h"
 
 namespace omnisan {
 
@@ -24,7 +22,7 @@ int map_planes() {
     advise(part.range, MADV_NOHUGEPAGE);
     advise(part.range, MADV_DONTDUMP);
   }
-  return static_cast<int>(-system_call(SYS_arch_prctl, ARCH_SET_GS, kHotSegmentBase));
+  return set_hot_segment(kHotSegmentBase);
 }
 
 void prefer_huge_pages(Range range) {

@@ -4,9 +4,10 @@
 #include <array>
 #include <atomic>
 
-#include "abi/address_map.h"
 #include "abi/hot_word.h"
-#include "base/compiler.h"
+#include "abi/platform/address_map.h"
+#include "platform/compiler.h"
+#include "platform/x86_64/processor.h"
 
 namespace omnisan {
 
@@ -22,9 +23,6 @@ OMNISAN_INLINE u64* hot_of(uptr address) { return pointer_to<u64>(hot_address(ad
 
 OMNISAN_INLINE HotWord load_hot(uptr address) { return {__atomic_load_n(hot_of(address), __ATOMIC_ACQUIRE)}; }
 OMNISAN_INLINE void store_hot(uptr address, u64 bits) { __atomic_store_n(hot_of(address), bits, __ATOMIC_RELEASE); }
-
-// Fetches a cache line that other threads write too in one step, where a load before the store would take two.
-OMNISAN_INLINE void prefetch_to_write(const void* place) { asm("prefetchw (%0)" : : "r"(place)); }
 
 // On failure `seen` becomes what the word holds.
 OMNISAN_INLINE bool replace_hot(uptr address, HotWord& seen, u64 bits) {

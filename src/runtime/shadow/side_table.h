@@ -3,14 +3,36 @@
 
 #include <sys/mman.h>
 
-#include "base/node_pool.h"
+#include "base/containers/node_pool.h"
 #include "shadow/planes.h"
 
 namespace omnisan {
 
-// `kNumber` gives the table its part of kSideIndexes and kSidePages. An item starts as its page's last user left it.
-template <typename Item, unsigned kNumber>
+// There are two such tables. Each has a half of kSideIndexes and of kSidePages.
+enum class SideTableName : u8 { kColdCells, kLanes };
+
+// A word has an item in each of several columns. This is the index of one: for each page, the page of its items.
+using SideColumn = std::atomic<u32>*;
+inline constexpr usize kSideColumnEntries = (kWindowMask + 1) / kPageSize;
+
+// One flag for each so many bytes tells whether any of their pages ever had items. It keeps unmapping a huge, unused
+// range quick. A table's flags lie before its columns.
+inline constexpr usize kFlaggedSpan = 16 * kMiB;
+
+constexpr uptr side_flags(SideTableName table) {
+  return kSideIndexes.begin + static_cast<usize>(table) * (kSideIndexes.size() / 2);
+}
+
+OMNISAN_INLINE SideColumn side_column(SideTableName table, unsigned number) {
+  return pointer_to<std::atomic<u32>>(side_flags(table) + (kWindowMask + 1) / kFlaggedSpan) +
+         number * kSideColumnEntries;
+}
+
+// An item starts as its page's last user left it.
+template <typename Item, SideTableName kName>
 class SideTable {
+  static constexpr usize kNumber = static_cast<usize>(kName);
+
  public:
   using Page = Item[kPageSize / 8];
   static constexpr Range kPages{kSidePages.begin + kNumber * (kSidePages.size() / 2),
@@ -24,12 +46,8 @@ class SideTable {
     uses_ = static_cast<Use*>(map_pages(kPages.size() / sizeof(Page) * sizeof(Use), "the history of shared memory"));
   }
 
-  // A word has an item in each of several columns. This is the index of one.
-  using Column = std::atomic<u32>*;
-
-  static OMNISAN_INLINE Column column(unsigned number) {
-    return pointer_to<std::atomic<u32>>(kIndex + kFlagCount) + number * kIndexEntries;
-  }
+  using Column = SideColumn;
+  static OMNISAN_INLINE Column column(unsigned number) { return side_column(kName, number); }
 
   // Without a page for the item, this gives a dummy.
   static OMNISAN_INLINE Item& existing(uptr address, Column index = column(0)) {
@@ -75,20 +93,12 @@ class SideTable {
     unsigned column;
   };
 
-  static constexpr usize kIndexEntries = (kWindowMask + 1) / kPageSize;  // of a column
-  static constexpr uptr kIndex = kSideIndexes.begin + kNumber * (kSideIndexes.size() / 2);
-  // One flag for each so many bytes tells whether any of their pages ever had items. It keeps unmapping a huge,
-  // unused range quick. The flags lie before the index.
-  static constexpr usize kFlaggedSpan = 16 * kMiB;
-  static constexpr usize kFlagCount = (kWindowMask + 1) / kFlaggedSpan;
-  static_assert(kNumber < 2);
-
   static std::atomic<bool>& span_flag(uptr address) {
-    return pointer_to<std::atomic<bool>>(kIndex)[(address & kWindowMask) / kFlaggedSpan];
+    return pointer_to<std::atomic<bool>>(side_flags(kName))[(address & kWindowMask) / kFlaggedSpan];
   }
 
   static OMNISAN_INLINE std::atomic<u32>& index_entry(uptr address, Column index) {
-    static_assert(kIndexEntries == u64{1} << 32);
+    static_assert(kSideColumnEntries == u64{1} << 32);
     return index[static_cast<u32>(address / kPageSize)];
   }
 

@@ -7,6 +7,7 @@
 #include <atomic>
 
 #include "base/mapping.h"
+#include "base/process_maps.h"
 #include "base/system_call.h"
 #include "symbolize/support/path.h"
 
@@ -62,23 +63,12 @@ u64 hash_bytes(Bytes bytes) {
   return hash;
 }
 
-u64 parse_hexadecimal(std::string_view digits) {
-  u64 value = 0;
-  for (const char digit : digits) value = value * 16 + (digit <= '9' ? digit - '0' : digit - 'a' + 10);
-  return value;
-}
-
-// The kernel's name for the file that is mapped at `address`. It is empty without /proc.
-std::string_view mapped_path(uptr address, Text& maps) {
-  read_file("/proc/self/maps", maps);
-  for (std::string_view lines = maps.view(); !lines.empty();) {
-    std::string_view line = take_until(lines, "\n");
-    const Range range{parse_hexadecimal(take_until(line, "-")), parse_hexadecimal(take_until(line, " "))};
-    if (!range.contains(address)) continue;
-    for (int field = 0; field < 4; ++field) take_until(line, " ");  // permissions, offset, device and inode
-    return trim(line);
-  }
-  return {};
+// The kernel's name for the file that is mapped at `address`, which it keeps in `path`. It is empty without /proc.
+std::string_view mapped_path(uptr address, Text& path) {
+  for_each_process_mapping([&](const ProcessMapping& mapping) {
+    if (mapping.range.contains(address)) path << mapping.name;
+  });
+  return path.view();
 }
 
 void read_build_id(const Elf64_Phdr& segment, Image& image) {
@@ -109,8 +99,8 @@ bool read_headers(uptr address, Image& image) {
 
 // The loader has no name for the executable, and a relative one goes stale when the program changes directory.
 void resolve_path(std::string_view loader_name, uptr address, Writer& out) {
-  Text maps;
-  std::string_view path = loader_name.starts_with('/') ? "" : mapped_path(address, maps);
+  Text mapped;
+  std::string_view path = loader_name.starts_with('/') ? "" : mapped_path(address, mapped);
   if (path.ends_with(kDeletedMark)) path.remove_suffix(kDeletedMark.size());
   out << (path.starts_with('/') ? path : loader_name);
   if (out.view().empty()) try_read_string(getauxval(AT_EXECFN), out);
@@ -191,9 +181,9 @@ ElfFile* open_module_file(Arena& arena, const Module& module) {
   if (module.path == "linux-vdso.so.1") {
     return ElfFile::parse(arena, {guarded_bytes(arena, {module.range.begin, module.range.end + 2 * kPageSize})});
   }
-  Text maps;
+  Text mapped;
   const bool is_known_replaced =
-      module.build_id.empty() && mapped_path(module.range.begin, maps).ends_with(kDeletedMark);
+      module.build_id.empty() && mapped_path(module.range.begin, mapped).ends_with(kDeletedMark);
   ElfFile* file = is_known_replaced ? nullptr : ElfFile::open(arena, module.path);
   if (is_build_of(file, module)) return file;
 

@@ -10,8 +10,8 @@ namespace {
 
 // Runs a memory barrier on every thread, so that entering the runtime needs none.
 void fence_all_threads() {
-  if (system_call(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0) == 0 &&
-      system_call(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0) == 0) {
+  if (kernel::membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0) == 0 &&
+      kernel::membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0) == 0) {
     return;
   }
   // Taking away a page that is in use interrupts each processor that runs this process.

@@ -3,12 +3,12 @@
 #include <cerrno>
 
 #include "base/fatal.h"
-#include "report/log.h"
+#include "base/log.h"
 
 namespace omnisan {
 namespace {
 
-bool has_vanished(const Thread& thread) { return system_call(SYS_tgkill, process_id(), thread.kernel_id, 0) == -ESRCH; }
+bool has_vanished(const Thread& thread) { return kernel::tgkill(process_id(), thread.kernel_id, 0) == -ESRCH; }
 
 }  // namespace
 
@@ -200,7 +200,7 @@ void ThreadRegistry::retire_locked(Thread& thread) {
 }
 
 void ThreadRegistry::retire_vanished() {
-  vanishing_.erase_if([this](Thread* thread) {
+  vanishing_.erase_if([this](Thread* thread) OMNISAN_REQUIRES(lock_) {
     if (!has_vanished(*thread)) return false;
     retire_locked(*thread);
     return true;

@@ -1,8 +1,8 @@
 // The life of threads, from creation to the reuse of their data. Thread-safe.
 #pragma once
 
+#include "base/containers/hash_map.h"
 #include "base/function_ref.h"
-#include "base/hash_map.h"
 #include "thread/slots.h"
 #include "thread/thread.h"
 
@@ -69,19 +69,19 @@ class ThreadRegistry {
     const char* name;
   };
 
-  Thread& take_seat();
-  void assign_slot(Thread& thread);
-  void acquire_everything(Thread& thread);
-  void retire_locked(Thread& thread);
-  void retire_vanished();
+  Thread& take_seat() OMNISAN_REQUIRES(lock_);
+  void assign_slot(Thread& thread) OMNISAN_REQUIRES(lock_);
+  void acquire_everything(Thread& thread) OMNISAN_REQUIRES(lock_);
+  void retire_locked(Thread& thread) OMNISAN_REQUIRES(lock_);
+  void retire_vanished() OMNISAN_REQUIRES(lock_);
   void start_tracking_races();
 
-  SpinLock lock_;
-  Slots slots_;
-  Vector<Record> records_;  // by ThreadId
-  HashMap<Thread*> by_handle_;
-  Vector<Thread*> unused_;
-  Vector<Thread*> vanishing_;  // detached and exiting
+  SpinLock<LockRank::kRegistry> lock_;
+  Slots slots_ OMNISAN_GUARDED_BY(lock_);
+  Vector<Record> records_ OMNISAN_GUARDED_BY(lock_);  // by ThreadId
+  HashMap<Thread*> by_handle_ OMNISAN_GUARDED_BY(lock_);
+  Vector<Thread*> unused_ OMNISAN_GUARDED_BY(lock_);
+  Vector<Thread*> vanishing_ OMNISAN_GUARDED_BY(lock_);  // detached and exiting
   ThreadId threads_before_fork_ = 0;
   ThreadId fork_survivor_ = 0;
   bool out_of_slots_ = false;

@@ -22,6 +22,7 @@ std::optional<Slots::Grant> Slots::take(ThreadId thread, const VectorClock& seen
 }
 
 void Slots::give_back(Slot slot, Epoch last_epoch, Epoch epoch_limit) {
+  OMNISAN_CHECK(last_epoch > ends_[slot] && std::ranges::find(waiting_, slot) == waiting_.end());
   ends_.set(slot, last_epoch);
   if (last_epoch < epoch_limit) waiting_.push_back(slot);
 }

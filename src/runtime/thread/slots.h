@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "report/finding.h"
+#include "base/thread_id.h"
 #include "thread/vector_clock.h"
 
 namespace omnisan {

@@ -21,30 +21,30 @@ Stack Thread::full_stack(Caller caller) {
   return unwound.size() >= shadowed.size() ? unwound : shadowed;
 }
 
-OMNISAN_KEEPS_REGISTERS void Thread::give_ids(StackSlot* outer) {
-  StackSlot* slot = outer;
-  while ((slot->site & kSiteHasId) == 0) --slot;
-  StackId stack = slot->stack_id;
-  while (slot++ != outer) {
-    slot->stack_id = stack = stack_cache_.extend(stack_depot, stack, site_pc(*slot));
-    slot->site |= kSiteHasId;
+OMNISAN_KEEPS_REGISTERS void Thread::give_ids(Activation* outer) {
+  Activation* activation = outer;
+  while ((activation->site & kSiteHasId) == 0) --activation;
+  StackId stack = activation->stack_id;
+  while (activation++ != outer) {
+    activation->stack_id = stack = stack_cache_.extend(stack_depot, stack, site_pc(*activation));
+    activation->site |= kSiteHasId;
   }
 }
 
 OMNISAN_KEEPS_REGISTERS StackId Thread::find_stack_id(Caller caller) {
-  give_ids(caller.outer_slot());
-  const StackId stack = stack_cache_.extend(stack_depot, caller.outer_slot()->stack_id, caller.pc);
+  give_ids(caller.outer_activation());
+  const StackId stack = stack_cache_.extend(stack_depot, caller.outer_activation()->stack_id, caller.pc);
   return caller.entry != 0 ? stack_cache_.extend(stack_depot, stack, caller.entry) : stack;
 }
 
-OMNISAN_KEEPS_REGISTERS void Thread::trace_new_callers(StackSlot* outer) {
-  StackSlot* slot = outer;
-  while ((slot->site & kSiteTraced) == 0) --slot;
-  u32 depth = slot->depth;
-  while (slot++ != outer) {
-    trace.set_caller(depth, site_pc(*slot));
-    slot->depth = ++depth;
-    slot->site |= kSiteTraced;
+OMNISAN_KEEPS_REGISTERS void Thread::trace_new_callers(Activation* outer) {
+  Activation* activation = outer;
+  while ((activation->site & kSiteTraced) == 0) --activation;
+  u32 depth = activation->depth;
+  while (activation++ != outer) {
+    trace.set_caller(depth, site_pc(*activation));
+    activation->depth = ++depth;
+    activation->site |= kSiteTraced;
   }
 }
 

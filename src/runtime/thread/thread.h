@@ -1,8 +1,8 @@
 // What the runtime keeps for a running thread.
 #pragma once
 
-#include "report/options.h"
-#include "shadow/lanes.h"
+#include "options/options.h"
+#include "shadow/side_table.h"
 #include "thread/shadow_stack.h"
 #include "thread/trace.h"
 #include "thread/vector_clock.h"
@@ -36,7 +36,7 @@ struct alignas(64) Thread {
   explicit Thread(u32 seat_number)
       : lane(seat_number % HotWord::kLaneCount),
         lane_bit(usable_lane_bit()),
-        lane_column(LaneTable::column(lane)),
+        lane_column(side_column(SideTableName::kLanes, lane)),
         trace(options.history_size),
         seat(seat_number) {}
 
@@ -60,6 +60,7 @@ struct alignas(64) Thread {
   }
 
   OMNISAN_INLINE void set_owner(Slot new_slot, Epoch new_epoch) {
+    OMNISAN_CHECK(new_slot < HotWord::kSlotCount && new_epoch <= HotWord::kLastEpoch && new_epoch > clock[new_slot]);
     owner = HotWord::owner_bits(new_slot, new_epoch);
     clock.set(new_slot, new_epoch);
     ++publications;
@@ -86,15 +87,15 @@ struct alignas(64) Thread {
     constexpr int kMostWithoutId = 6;
     const auto mix = [](u64 hash, u64 value) { return std::rotl((hash ^ value) * 0x9e3779b97f4a7c15, 29); };
     u64 hash = mix(mix(0, caller.entry), caller.pc);
-    StackSlot* slot = caller.outer_slot();
-    for (int frames = 0; (slot->site & kSiteHasId) == 0; --slot) {
+    Activation* activation = caller.outer_activation();
+    for (int frames = 0; (activation->site & kSiteHasId) == 0; --activation) {
       if (++frames > kMostWithoutId) [[unlikely]] {
-        give_ids(slot);
+        give_ids(activation);
         break;
       }
-      hash = mix(hash, site_pc(*slot));
+      hash = mix(hash, site_pc(*activation));
     }
-    return mix(hash, slot->stack_id);
+    return mix(hash, activation->stack_id);
   }
 
   // The depot's id for the stack of `caller`.
@@ -110,37 +111,37 @@ struct alignas(64) Thread {
   Stack full_stack(Caller caller);
 
   // The place in the trace of the code at `pc`, whose innermost caller is `outer`.
-  OMNISAN_INLINE Trace::Place traced_place(uptr pc, StackSlot* outer) {
+  OMNISAN_INLINE Trace::Place traced_place(uptr pc, Activation* outer) {
     if ((outer->site & kSiteTraced) == 0) trace_new_callers(outer);
     return {pc, outer->depth};
   }
 
   OMNISAN_INLINE void trace_access(Caller caller, Range range, bool writes, bool atomic) {
-    trace.add_access(traced_place(caller.pc, caller.outer_slot()), range, Trace::touch_of(writes, atomic));
+    trace.add_access(traced_place(caller.pc, caller.outer_activation()), range, Trace::touch_of(writes, atomic));
   }
 
   // The same for a small access by compiled code.
   OMNISAN_INLINE void trace_small_access(uptr pc, uptr address, usize size, Trace::Touch touch) {
-    trace.add_small_access(traced_place(pc, top_slot() - 1), address, size, touch);
+    trace.add_small_access(traced_place(pc, top_activation() - 1), address, size, touch);
   }
 
   // Does all for such an access but to add its event.
-  OMNISAN_INLINE void prepare_trace() { trace.make_room(traced_place(0, top_slot() - 1).depth); }
+  OMNISAN_INLINE void prepare_trace() { trace.make_room(traced_place(0, top_activation() - 1).depth); }
 
   // Set while the thread is inside the runtime. Its signal handlers and a thread that pauses the others read it.
   std::atomic<bool> busy{false};
   std::atomic<bool> signal_waiting{false};
   std::atomic<bool> paused{false};  // by another thread: see pause.h
-  u8 constant_reads = 0;            // counts down to the next that takes a hot word: see check/race.h
+  u8 constant_reads = 0;            // counts down to the next that takes a hot word: see race/race.h
   const Lane lane;
   u64 owner = 0;  // its slot and epoch, as in a hot word
   u64 lane_bit;   // of its lane in a hot word; zero while it may not use that
-  const LaneTable::Column lane_column;
+  const SideColumn lane_column;
   Trace trace;
   VectorClock clock;
   Ignores ignores;
-  u32 library = 0;  // the one that it is in now, if that synchronises by itself: see check/libraries.h
-  // Releases and atomic writes, by which another thread may have got a pointer: see check/private_blocks.h.
+  u32 library = 0;  // the one that it is in now, if that synchronises by itself: see sync/libraries.h
+  // Releases and atomic writes, by which another thread may have got a pointer: see race/private_blocks.h.
   u64 publications = 0;
   bool shares_epoch_with_release = false;
 
@@ -152,7 +153,7 @@ struct alignas(64) Thread {
 
   VectorClock released_by_fence;  // what relaxed stores publish: the clock at the last release fence
   VectorClock acquired_at_fence;  // what relaxed loads have read, for the next acquire fence
-  u64 joined_versions[64] = {};   // of the clocks of atomics that it has read: see check/atomics.h
+  u64 joined_versions[64] = {};   // of the clocks of atomics that it has read: see sync/atomics.h
   Vector<Hold> holds;             // oldest first
 
   // These belong to the registry, and change under its lock.
@@ -168,12 +169,12 @@ struct alignas(64) Thread {
     StackId id;
   };
 
-  // To the slots up to `outer`.
-  OMNISAN_KEEPS_REGISTERS void give_ids(StackSlot* outer);
+  // To the activations up to `outer`.
+  OMNISAN_KEEPS_REGISTERS void give_ids(Activation* outer);
   OMNISAN_KEEPS_REGISTERS StackId find_stack_id(Caller caller);
   u64 usable_lane_bit() const { return options.race_shortcuts ? HotWord::lane_bit(lane) : 0; }
   void move_to_new_slot();
-  OMNISAN_KEEPS_REGISTERS void trace_new_callers(StackSlot* outer);
+  OMNISAN_KEEPS_REGISTERS void trace_new_callers(Activation* outer);
 
   KnownStack known_stacks_[1024] = {};
   StackCache stack_cache_;

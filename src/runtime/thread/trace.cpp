@@ -1,9 +1,9 @@
 #include "thread/trace.h"
 
-#include <emmintrin.h>
 #include <sys/mman.h>
 
 #include "base/mapping.h"
+#include "platform/x86_64/vectors.h"
 #include "shadow/planes.h"
 
 namespace omnisan {
@@ -16,13 +16,6 @@ bool remove_newest(Vector<HeldLock>& locks, uptr address) {
     return true;
   }
   return false;
-}
-
-void copy_past_caches(std::span<const u64> words, u64* to) {
-  for (usize at = 0; at < words.size(); at += 2) {
-    _mm_stream_si128(reinterpret_cast<__m128i*>(to + at), _mm_load_si128(reinterpret_cast<const __m128i*>(&words[at])));
-  }
-  _mm_sfence();
 }
 
 }  // namespace

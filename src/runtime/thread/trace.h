@@ -4,10 +4,10 @@
 #include <bit>
 #include <optional>
 
-#include "abi/address_map.h"
 #include "abi/hot_word.h"
+#include "abi/platform/address_map.h"
 #include "base/spin_lock.h"
-#include "report/finding.h"
+#include "finding/finding.h"
 
 namespace omnisan {
 
@@ -155,7 +155,7 @@ class Trace {
 
   usize part_count_;
   u64* events_;
-  mutable SpinLock parts_lock_;  // keeps the writer within its part
+  mutable SpinLock<LockRank::kTraceParts> parts_lock_;  // keeps the writer within its part
   Vector<Part> parts_;
   usize parts_started_ = 0;
 };

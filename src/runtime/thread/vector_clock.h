@@ -2,7 +2,7 @@
 #pragma once
 
 #include "abi/hot_word.h"
-#include "base/vector.h"
+#include "base/containers/vector.h"
 
 namespace omnisan {
 

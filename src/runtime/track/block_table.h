@@ -36,18 +36,18 @@ class BlockHash {
 
   // Linear probing, at most three quarters full.
   struct alignas(64) Shard {
-    SpinLock lock;
-    Entry* entries = nullptr;
-    usize capacity = 0;
-    usize size = 0;
+    SpinLock<LockRank::kBlockShard> lock;
+    Entry* entries OMNISAN_GUARDED_BY(lock) = nullptr;
+    usize capacity OMNISAN_GUARDED_BY(lock) = 0;
+    usize size OMNISAN_GUARDED_BY(lock) = 0;
 
-    usize home_of(u64 key) const { return hash_mix(key) & (capacity - 1); }
-    usize position_of(u64 key) const;
-    void erase(usize hole);
+    usize home_of(u64 key) const OMNISAN_REQUIRES(lock) { return hash_mix(key) & (capacity - 1); }
+    usize position_of(u64 key) const OMNISAN_REQUIRES(lock);
+    void erase(usize hole) OMNISAN_REQUIRES(lock);
   };
 
   Shard& shard_of(u64 key) { return shards_[hash_mix(key) >> 60]; }
-  bool resize(Shard& shard, usize capacity);
+  bool resize(Shard& shard, usize capacity) OMNISAN_REQUIRES(shard.lock);
 
   RegionTable& regions_;
   Shard shards_[16];

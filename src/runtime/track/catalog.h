@@ -21,7 +21,7 @@ class Catalog {
   u32 find_category(CategoryKind kind, std::string_view name) const;
 
   const SharedFile& file_;
-  SpinLock lock_;
+  SpinLock<LockRank::kCatalog> lock_;
   // The sites of one stack form a list: a node's tag is the first, and `next_site_` has the others.
   StackDepot depot_;
   Owner* next_site_ = nullptr;

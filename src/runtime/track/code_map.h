@@ -69,15 +69,15 @@ class CodeMap {
 
   std::atomic<u32>& bucket_of(uptr pc) const { return buckets_[(pc * 0x9e3779b97f4a7c15) >> (64 - kBucketBits)]; }
   Code& resolve(uptr pc);
-  Loaded describe(const LoadedModule& module);
+  Loaded describe(const LoadedModule& module) OMNISAN_REQUIRES(lock_);
 
   const SharedFile& file_;
   Catalog& catalog_;
   std::atomic<u32>* buckets_ = nullptr;
   NodeTable<Code> codes_;
-  SpinLock lock_;
+  SpinLock<LockRank::kCodeMap> lock_;
   Loaded* loaded_ = nullptr;
-  u32 loaded_count_ = 0;
+  u32 loaded_count_ OMNISAN_GUARDED_BY(lock_) = 0;
 };
 
 }  // namespace omnisan::track

@@ -1,6 +1,5 @@
 #include "track/directory.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 
@@ -10,6 +9,7 @@
 
 #include "base/function_ref.h"
 #include "base/system_call.h"
+#include "platform/linux/directory.h"
 #include "track/file_format.h"
 
 namespace omnisan::track {
@@ -37,17 +37,11 @@ class FileName {
 
 // Visits the entries whose names end with `suffix` and start with the id of a process that no longer exists.
 void for_each_dead_entry(long directory, std::string_view suffix, FunctionRef<void(int pid, const char* name)> visit) {
-  system_call(SYS_lseek, directory, 0, SEEK_SET);
-  alignas(dirent64) char buffer[2048];
-  for (long size = 0; (size = system_call(SYS_getdents64, directory, buffer, sizeof buffer)) > 0;) {
-    for (long at = 0; at < size;) {
-      const auto* entry = reinterpret_cast<const dirent64*>(buffer + at);
-      const int pid = static_cast<int>(leading_number(entry->d_name));
-      const bool named = pid > 0 && std::string_view(entry->d_name).ends_with(suffix);
-      if (named && system_call(SYS_kill, pid, 0) == -ESRCH) visit(pid, entry->d_name);
-      at += entry->d_reclen;
-    }
-  }
+  kernel::lseek(directory, 0, SEEK_SET);
+  for_each_name_in(directory, [&](const char* name) {
+    const int pid = static_cast<int>(leading_number(name));
+    if (pid > 0 && std::string_view(name).ends_with(suffix) && kernel::kill(pid, 0) == -ESRCH) visit(pid, name);
+  });
 }
 
 struct DeadFile {
@@ -59,13 +53,13 @@ struct DeadFile {
 
 // A file that cannot be understood may be another version's, so it takes its turn like the others.
 DeadFile examine(long directory, int pid, const char* name) {
-  const long descriptor = system_call(SYS_openat, directory, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  const long descriptor = kernel::openat(directory, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   if (failed(descriptor)) return {};
   struct stat status{};
   Header header{};
-  system_call(SYS_fstat, descriptor, &status);
-  system_call(SYS_read, descriptor, &header, sizeof header);
-  system_call(SYS_close, descriptor);
+  kernel::fstat(descriptor, &status);
+  kernel::read(descriptor, &header, sizeof header);
+  kernel::close(descriptor);
   const bool understood = header.magic == kMagic && header.version == kFormatVersion;
   const u64 last_alive = header.began_unix_ns + header.latest.milliseconds * 1'000'000;
   return {pid, !understood || header.exited != 0, understood ? last_alive : status.st_mtime * u64{1'000'000'000},
@@ -104,7 +98,7 @@ void write_directory(Writer& out) {
   if (chosen_directory[0] != '\0') {
     out << text_of(chosen_directory);
   } else {
-    out << "/dev/shm/omnisan-" << system_call(SYS_geteuid);
+    out << "/dev/shm/omnisan-" << kernel::geteuid();
   }
 }
 
@@ -116,11 +110,11 @@ void write_file_path(Writer& out, int pid) {
 const char* prepare_directory() {
   Path path;
   write_directory(path);
-  system_call(SYS_mkdir, path.c_str(), 0700);
+  kernel::mkdir(path.c_str(), 0700);
   struct stat status{};
-  if (failed(system_call(SYS_lstat, path.c_str(), &status))) return "cannot be made";
+  if (failed(kernel::lstat(path.c_str(), &status))) return "cannot be made";
   if (!S_ISDIR(status.st_mode)) return "is not a folder";
-  if (status.st_uid != system_call(SYS_geteuid)) return "belongs to another user";
+  if (status.st_uid != kernel::geteuid()) return "belongs to another user";
   if ((status.st_mode & 077) != 0) return "is open to other users (its mode must be 700)";
   return nullptr;
 }
@@ -128,11 +122,11 @@ const char* prepare_directory() {
 void prune_directory() {
   Path path;
   write_directory(path);
-  const long directory = system_call(SYS_open, path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  const long directory = kernel::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (failed(directory)) return;
-  const i64 now = system_call(SYS_time, nullptr);
+  const i64 now = kernel::time(nullptr);
   const auto remove = [directory](int pid) {
-    if (pid != 0) system_call(SYS_unlinkat, directory, FileName(pid).c_str(), 0);
+    if (pid != 0) kernel::unlinkat(directory, FileName(pid).c_str(), 0);
   };
 
   // Kept apart, so that the thousand children of a script do not push out the one that ran out of memory.
@@ -146,11 +140,11 @@ void prune_directory() {
   exited.for_each_beyond(kDeadBytesKept, remove);
   killed.for_each_beyond(kDeadBytesKept, remove);
   for_each_dead_entry(directory, kBaselineSuffix, [directory](int pid, const char* name) {
-    if (system_call(SYS_faccessat, directory, FileName(pid).c_str(), F_OK) == -ENOENT) {
-      system_call(SYS_unlinkat, directory, name, 0);
+    if (kernel::faccessat(directory, FileName(pid).c_str(), F_OK) == -ENOENT) {
+      kernel::unlinkat(directory, name, 0);
     }
   });
-  system_call(SYS_close, directory);
+  kernel::close(directory);
 }
 
 u64 start_ticks_of(int pid) {

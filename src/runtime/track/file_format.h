@@ -15,7 +15,7 @@ inline constexpr std::array<char, 8> kMagic = {'o', 'm', 'n', 'i', 't', 'r', 'a'
 inline constexpr u32 kFormatVersion = 1;
 
 inline constexpr u32 kMaxCategories = 512;
-inline constexpr u32 kMaxLanes = 64;
+inline constexpr u32 kMaxTallies = 64;
 inline constexpr u32 kMaxSamples = 512;
 inline constexpr u32 kMaxFrames = 128;
 
@@ -29,15 +29,15 @@ enum Condition : u32 {
   kRecordsLost = 1 << 3,     // a block or a mapping found no room, and is not counted
 };
 
-// Each lane adds its changes to `published` in batches, so a peak is exact with one lane and else off by less than
-// a batch for each other lane.
+// Each tally adds its changes to `published` in batches, so a peak is exact with one tally and else off by less than
+// a batch for each other tally.
 struct Level {
   i64 published;
   i64 peak;
 };
 inline constexpr i64 kBatchBytes = 32 * kKiB;
 
-// Signed, because one lane may free what another allocated.
+// Signed, because one tally may free what another allocated.
 struct Counters {
   i64 live_bytes;
   i64 live_count;
@@ -80,8 +80,8 @@ struct Category {
   char name[108];
 };
 
-// The counters of one thread at a time. The reader adds the lanes up.
-struct Lane {
+// The counters of one thread at a time. The reader adds the tallies up.
+struct Tally {
   Counters categories[kMaxCategories];
 };
 
@@ -144,7 +144,7 @@ struct alignas(kPageSize) Table {
 struct File {
   Header header;
   Table<Category, kMaxCategories> categories;
-  Table<Lane, kMaxLanes> lanes;
+  Table<Tally, kMaxTallies> tallies;
   Table<Sample, kMaxSamples> timeline;
   Table<Module, 4096> modules;
   // Disjoint, and the highest first: the kernel maps downwards, so most new ones go at the end.
@@ -166,7 +166,7 @@ void for_each_table(File& file, Visit visit) {
   }
   visit(file.modules);
   visit(file.timeline);
-  visit(file.lanes);
+  visit(file.tallies);
   visit(file.categories);
 }
 

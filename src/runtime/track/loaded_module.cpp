@@ -14,7 +14,7 @@ bool is_executable(const link_map& map) { return map.l_name[0] == '\0'; }
 
 void write_link(Writer& out, const char* link) {
   char target[1024];
-  const long size = system_call(SYS_readlink, link, target, sizeof target);
+  const long size = kernel::readlink(link, target, sizeof target);
   if (!failed(size)) out << std::string_view(target, size);
 }
 

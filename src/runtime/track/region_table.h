@@ -32,7 +32,7 @@ class RegionTable {
   void replace(Range range, const Region* replacement);
 
   const SharedFile& file_;
-  SpinLock lock_;
+  SpinLock<LockRank::kRegions> lock_;
   std::atomic<usize> mapped_bytes_{0};
 };
 

@@ -27,13 +27,13 @@ void for_each_used_part(File& file, Visit visit) {
 // A file beyond the limit would raise SIGXFSZ.
 bool within_file_size_limit(usize size) {
   rlimit limit{};
-  return failed(system_call(SYS_getrlimit, RLIMIT_FSIZE, &limit)) || size <= limit.rlim_cur;
+  return failed(kernel::getrlimit(RLIMIT_FSIZE, &limit)) || size <= limit.rlim_cur;
 }
 
 bool write_contents(long descriptor, File& contents, usize size) {
-  bool written = !failed(system_call(SYS_ftruncate, descriptor, size));
+  bool written = !failed(kernel::ftruncate(descriptor, size));
   for_each_used_part(contents, [&](usize offset, usize length) {
-    const long result = system_call(SYS_pwrite64, descriptor, address_of(&contents) + offset, length, offset);
+    const long result = kernel::pwrite64(descriptor, address_of(&contents) + offset, length, offset);
     written &= result == static_cast<long>(length);
   });
   return written;
@@ -49,7 +49,7 @@ void read_command(Header& header) {
 
 u64 nanoseconds_on(clockid_t clock) {
   timespec now{};
-  system_call(SYS_clock_gettime, clock, &now);
+  kernel::clock_gettime(clock, &now);
   return now.tv_sec * u64{1'000'000'000} + now.tv_nsec;
 }
 
@@ -109,21 +109,21 @@ bool SharedFile::publish(File& contents) {
   contents.header.start_ticks = start_ticks_of(process_id());
 
   // Written without a name, so that a reader never meets half a file and a crash leaves none behind.
-  const long descriptor = system_call(SYS_open, path.c_str(), O_RDWR | O_TMPFILE | O_CLOEXEC, 0600);
+  const long descriptor = kernel::open(path.c_str(), O_RDWR | O_TMPFILE | O_CLOEXEC, 0600);
   if (failed(descriptor)) return give_up(path.view(), "does not take a new file");
   long address = -ENOSPC;
   if (write_contents(descriptor, contents, size_)) {
     const int flags = MAP_SHARED | (file_ != nullptr ? MAP_FIXED : 0);
-    address = system_call(SYS_mmap, file_, size_, PROT_READ | PROT_WRITE, flags, descriptor, 0);
+    address = kernel::mmap(file_, size_, PROT_READ | PROT_WRITE, flags, descriptor, 0);
   }
   FixedText<48> unnamed;
   unnamed << "/proc/self/fd/" << descriptor;
   path.clear();
   write_file_path(path, process_id());
-  system_call(SYS_unlink, path.c_str());  // of the program before exec, or of an earlier process with this id
-  const bool named = !failed(address) && !failed(system_call(SYS_linkat, AT_FDCWD, unnamed.c_str(), AT_FDCWD,
-                                                             path.c_str(), AT_SYMLINK_FOLLOW));
-  system_call(SYS_close, descriptor);
+  kernel::unlink(path.c_str());  // of the program before exec, or of an earlier process with this id
+  const bool named =
+      !failed(address) && !failed(kernel::linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, path.c_str(), AT_SYMLINK_FOLLOW));
+  kernel::close(descriptor);
   if (!named) return give_up(path.view(), "cannot be written");
   file_ = pointer_to<File>(address);
   advise(range(), MADV_DONTDUMP);
@@ -133,7 +133,7 @@ bool SharedFile::publish(File& contents) {
 
 bool SharedFile::allocate_pages(Range pages) {
   if (pages.empty()) return true;
-  const long result = system_call(SYS_madvise, pages.begin, pages.size(), MADV_POPULATE_WRITE);
+  const long result = kernel::madvise(pages.begin, pages.size(), MADV_POPULATE_WRITE);
   return result == 0 || result == -EINVAL;  // Linux before 5.14 cannot be asked
 }
 

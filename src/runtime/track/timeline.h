@@ -24,7 +24,7 @@ class Timeline {
   u64 milliseconds() const;
 
   const SharedFile& file_;
-  SpinLock lock_;
+  SpinLock<LockRank::kTimeline> lock_;
   std::atomic<u64> next_tick_{0};
   u64 interval_ = kTickMilliseconds;
 };

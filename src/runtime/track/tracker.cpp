@@ -60,17 +60,17 @@ constexpr u64 pool_key(u32 category, uptr address) { return make_frame(category,
 
 constinit thread_local Tracker::ThreadState Tracker::thread_{};
 
-// Holds a lane for the length of one call. All other locks are taken within a turn, so whoever holds every lane
+// Holds a tally for the length of one call. All other locks are taken within a turn, so whoever holds every tally
 // knows them to be free.
 class Tracker::Turn {
  public:
-  OMNISAN_INLINE explicit Turn(Tracker& tracker) {
+  OMNISAN_INLINE explicit Turn(Tracker& tracker) OMNISAN_LOCKS_UNANALYZED {
     if (!tracker.active() || thread_.inside) return;
     thread_.inside = true;
     compiler_barrier();
-    state_ = thread_.lane;
+    state_ = thread_.tally;
     if (state_ == nullptr || (__libc_single_threaded == 0 && !state_->lock.try_lock())) [[unlikely]]
-      state_ = thread_.lane = &tracker.find_lane();
+      state_ = thread_.tally = &tracker.find_tally();
   }
   OMNISAN_INLINE ~Turn() {
     if (state_ == nullptr) return;
@@ -82,14 +82,14 @@ class Tracker::Turn {
   Turn& operator=(const Turn&) = delete;
 
   explicit operator bool() const { return state_ != nullptr; }
-  LaneState& operator*() const { return *state_; }
+  TallyState& operator*() const { return *state_; }
 
  private:
-  LaneState* state_ = nullptr;
+  TallyState* state_ = nullptr;
 };
 
 // The category is the chosen one, or else the module of the first caller that allocates for itself.
-OMNISAN_INLINE Owner Tracker::owner_of(LaneState& state, const void* frame, u32 chosen) {
+OMNISAN_INLINE Owner Tracker::owner_of(TallyState& state, const void* frame, u32 chosen) {
   if (detail_) return site_of_stack(state, frame, chosen);
   if (chosen != 0) return chosen;
   Unwinder stack(frame);
@@ -103,7 +103,7 @@ OMNISAN_INLINE Owner Tracker::owner_of(LaneState& state, const void* frame, u32 
   return delegate;
 }
 
-OMNISAN_NOINLINE Owner Tracker::site_of_stack(LaneState& state, const void* frame, u32 chosen) {
+OMNISAN_NOINLINE Owner Tracker::site_of_stack(TallyState& state, const void* frame, u32 chosen) {
   Unwinder stack(frame);
   u64 frames[kMaxFrames];
   u32 count = 0;
@@ -128,7 +128,7 @@ OMNISAN_NOINLINE Owner Tracker::site_of_stack(LaneState& state, const void* fram
 }
 
 // False if there is no room. A block that still has the address was freed where the tracker could not see it.
-OMNISAN_INLINE bool Tracker::keep(LaneState& state, uptr address, Block block) {
+OMNISAN_INLINE bool Tracker::keep(TallyState& state, uptr address, Block block) {
   if (blocks_.put_small(address, block)) [[likely]]
     return true;
   if (const Block stale = blocks_.take(address)) count_out(state, stale, true, false);
@@ -145,7 +145,7 @@ bool Tracker::start(Mode mode, Allocator allocator) {
   regions_.add({file_.range(), 0, RegionKind::kTracker});
   auto* active = static_cast<bool*>(regions_.map_own(kPageSize));
   if (active == nullptr || !catalog_.start(regions_) || !code_.start(regions_) ||
-      !blocks_.start(allocator.keeps_blocks_apart) || !open_lanes(1)) {
+      !blocks_.start(allocator.keeps_blocks_apart) || !open_tallies(1)) {
     file_.note(kRecordsLost);
     return SharedFile::give_up("the tracker", "has run out of memory");
   }
@@ -156,12 +156,12 @@ bool Tracker::start(Mode mode, Allocator allocator) {
   return true;
 }
 
-OMNISAN_INLINE void Tracker::count_in(LaneState& state, Block block, bool on_heap) {
+OMNISAN_INLINE void Tracker::count_in(TallyState& state, Block block, bool on_heap) {
   const i64 size = block.size;
   Header& header = file_->header;
   u32 category = block.owner;
   if (is_site(block.owner)) category = add_to_site(header, file_->sites.items[site_of(block.owner)], size, 1, false);
-  add(state.lane->categories[category], size, 1);
+  add(state.tally->categories[category], size, 1);
   Level& level = file_->categories.items[category].level;
   raise_peak(level, state.unpublished[category] + size);
   state.unpublished[category] = publish_batch(level, state.unpublished[category] + size);
@@ -173,14 +173,14 @@ OMNISAN_INLINE void Tracker::count_in(LaneState& state, Block block, bool on_hea
   if (state.unpublished_heap != unpublished) timeline_.tick(published_heap(), regions_.mapped_bytes());
 }
 
-OMNISAN_INLINE void Tracker::count_out(LaneState& state, Block block, bool on_heap, bool short_lived) {
+OMNISAN_INLINE void Tracker::count_out(TallyState& state, Block block, bool on_heap, bool short_lived) {
   const i64 size = block.size;
   Header& header = file_->header;
   u32 category = block.owner;
   if (is_site(block.owner)) {
     category = add_to_site(header, file_->sites.items[site_of(block.owner)], -size, -1, short_lived);
   }
-  add(state.lane->categories[category], -size, -1);
+  add(state.tally->categories[category], -size, -1);
   state.unpublished[category] =
       publish_batch(file_->categories.items[category].level, state.unpublished[category] - size);
   if (!on_heap) return;
@@ -323,32 +323,32 @@ void Tracker::exiting() {
   if (const Turn turn(*this); turn) timeline_.sample_now(published_heap(), regions_.mapped_bytes());
 }
 
-Tracker::LaneState& Tracker::find_lane() {
-  u32 index = thread_.lane != nullptr ? thread_.lane - lanes_ : 0;
-  for (Backoff backoff; !lanes_[index].lock.try_lock();) {
-    // During a fork every lane is taken, which is no reason to open more.
-    if (lanes_held_for_fork_.load(std::memory_order_relaxed) != 0) {
+Tracker::TallyState& Tracker::find_tally() {
+  u32 index = thread_.tally != nullptr ? thread_.tally - tallies_ : 0;
+  for (Backoff backoff; !tallies_[index].lock.try_lock();) {
+    // During a fork every tally is taken, which is no reason to open more.
+    if (tallies_held_for_fork_.load(std::memory_order_relaxed) != 0) {
       backoff.wait();
-    } else if (index + 1 < kMaxLanes && open_lanes(index + 2)) {
+    } else if (index + 1 < kMaxTallies && open_tallies(index + 2)) {
       ++index;
     } else {
       index = 0;
       backoff.wait();
     }
   }
-  return lanes_[index];
+  return tallies_[index];
 }
 
-bool Tracker::open_lanes(u32 count) {
-  if (count <= std::atomic_ref(file_->lanes.size).load(std::memory_order_acquire)) return true;
+bool Tracker::open_tallies(u32 count) {
+  if (count <= std::atomic_ref(file_->tallies.size).load(std::memory_order_acquire)) return true;
   const Locked locked(opening_lock_);
-  while (file_->lanes.size < count) {
-    LaneState& state = lanes_[file_->lanes.size];
+  while (file_->tallies.size < count) {
+    TallyState& state = tallies_[file_->tallies.size];
     if (detail_ && state.known_sites == nullptr) {
       state.known_sites = static_cast<KnownSite*>(regions_.map_own(sizeof(KnownSite) << kKnownSiteBits));
       if (state.known_sites == nullptr) return false;
     }
-    if (!SharedFile::append(file_->lanes, [&](Lane& lane) { state.lane = &lane; })) return false;
+    if (!SharedFile::append(file_->tallies, [&](Tally& tally) { state.tally = &tally; })) return false;
   }
   return true;
 }
@@ -357,13 +357,13 @@ void Tracker::before_fork() {
   if (!active() || thread_.inside) return;
   thread_.inside = thread_.forking = true;
   opening_lock_.lock();
-  lanes_held_for_fork_ = file_->lanes.size;
-  for (LaneState& state : std::span(lanes_, file_->lanes.size)) state.lock.lock();
+  tallies_held_for_fork_ = file_->tallies.size;
+  for (TallyState& state : std::span(tallies_, file_->tallies.size)) state.lock.lock();
   file_.copy_before_fork();
 }
 
-void Tracker::release_lanes() {
-  for (LaneState& state : std::span(lanes_, lanes_held_for_fork_.exchange(0))) state.lock.unlock();
+void Tracker::release_tallies() {
+  for (TallyState& state : std::span(tallies_, tallies_held_for_fork_.exchange(0))) state.lock.unlock();
   opening_lock_.unlock();
   thread_.inside = thread_.forking = false;
 }
@@ -371,14 +371,14 @@ void Tracker::release_lanes() {
 void Tracker::after_fork_in_parent() {
   if (!thread_.forking) return;
   file_.drop_copy();
-  release_lanes();
+  release_tallies();
 }
 
 void Tracker::after_fork_in_child() {
   if (!thread_.forking) return;
   *active_ = file_.adopt_copy();
   if (*active_) regions_.retire_stacks_except(address_of(__builtin_frame_address(0)));
-  release_lanes();
+  release_tallies();
 }
 
 }  // namespace omnisan::track

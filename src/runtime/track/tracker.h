@@ -69,15 +69,15 @@ class Tracker {
   void exiting();
 
   // No call is under way between the first of these and one of the others.
-  void before_fork();
+  void before_fork() OMNISAN_LOCKS_UNANALYZED;
   void after_fork_in_parent();
   void after_fork_in_child();
 
  private:
-  struct LaneState;
+  struct TallyState;
 
   struct ThreadState {
-    LaneState* lane;
+    TallyState* tally;
     uptr last_block;  // a block that is freed before its thread allocates another is short-lived
     u32 tag;
     bool inside;
@@ -90,11 +90,11 @@ class Tracker {
   };
   static constexpr unsigned kKnownSiteBits = 12;
 
-  // What goes with one Lane of the file. A thread keeps to a lane until it meets another thread there, so threads
+  // What goes with one Tally of the file. A thread keeps to a tally until it meets another thread there, so threads
   // that run at the same time share no cache lines, and one that ends leaves nothing to clean up.
-  struct alignas(64) LaneState {
-    SpinLock lock;
-    Lane* lane = nullptr;
+  struct alignas(64) TallyState {
+    SpinLock<LockRank::kTally> lock;
+    Tally* tally = nullptr;
     KnownSite* known_sites = nullptr;
     i64 unpublished_heap = 0;
     i32 unpublished[kMaxCategories] = {};
@@ -102,18 +102,18 @@ class Tracker {
 
   class Turn;
 
-  Owner owner_of(LaneState& state, const void* frame, u32 chosen);
-  Owner site_of_stack(LaneState& state, const void* frame, u32 chosen);
-  bool keep(LaneState& state, uptr address, Block block);
-  void count_in(LaneState& state, Block block, bool on_heap);
-  void count_out(LaneState& state, Block block, bool on_heap, bool short_lived);
+  Owner owner_of(TallyState& state, const void* frame, u32 chosen);
+  Owner site_of_stack(TallyState& state, const void* frame, u32 chosen);
+  bool keep(TallyState& state, uptr address, Block block);
+  void count_in(TallyState& state, Block block, bool on_heap);
+  void count_out(TallyState& state, Block block, bool on_heap, bool short_lived);
   std::optional<Region> region_at(uptr address);
   void add_region(Region region);
   u64 published_heap() const;
 
-  LaneState& find_lane();
-  bool open_lanes(u32 count);
-  void release_lanes();
+  TallyState& find_tally() OMNISAN_LOCKS_UNANALYZED;
+  bool open_tallies(u32 count);
+  void release_tallies() OMNISAN_LOCKS_UNANALYZED;
 
   static constinit thread_local ThreadState thread_;
 
@@ -127,9 +127,9 @@ class Tracker {
   Catalog catalog_{file_};
   RegionTable regions_{file_};
   Timeline timeline_{file_};
-  SpinLock opening_lock_;  // for new lanes, and held across fork
-  std::atomic<u32> lanes_held_for_fork_{0};
-  LaneState lanes_[kMaxLanes];
+  SpinLock<LockRank::kTrackerOpening> opening_lock_;  // for new tallies, and held across fork
+  std::atomic<u32> tallies_held_for_fork_{0};
+  TallyState tallies_[kMaxTallies];
 };
 
 }  // namespace omnisan::track

@@ -4,8 +4,8 @@
 #include <map>
 #include <random>
 
-#include "base/hash_map.h"
-#include "base/ring_buffer.h"
+#include "base/containers/hash_map.h"
+#include "base/containers/ring_buffer.h"
 #include "base/system_call.h"
 #include "base/text.h"
 

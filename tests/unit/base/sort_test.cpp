@@ -1,4 +1,4 @@
-#include "base/sort.h"
+#include "base/containers/sort.h"
 
 #include <gtest/gtest.h>
 

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <random>
 
-#include "driver/command_line.h"
-#include "driver/response_file.h"
+#include "tools/driver/command_line.h"
+#include "tools/driver/response_file.h"
 
 namespace omnisan::driver {
 namespace {

@@ -1,9 +1,9 @@
 // Options, suppression entries, and the forms of names.
 #include <gtest/gtest.h>
 
+#include "options/options.h"
 #include "report/json_record.h"
 #include "report/names.h"
-#include "report/options.h"
 #include "report/suppression_list.h"
 
 namespace omnisan {

@@ -25,35 +25,35 @@ bool DwarfFile::list_next() {
   const u64 begin = unlisted_.offset();
   Encoding encoding;
   if (take_contribution(unlisted_, encoding).empty()) unlisted_.fail();
-  return unlisted_.ok() && slots_.push({{begin, unlisted_.offset()}});
+  return unlisted_.ok() && units_.push({{begin, unlisted_.offset()}});
 }
 
 bool DwarfFile::has_unit(usize number) {
-  while (number >= slots_.size()) {
+  while (number >= units_.size()) {
     if (!list_next()) return false;
   }
   return true;
 }
 
 std::optional<usize> DwarfFile::unit_holding(u64 offset) {
-  while (slots_.empty() || offset >= slots_.back().place.end) {
+  while (units_.empty() || offset >= units_.back().place.end) {
     if (!list_next()) return std::nullopt;
   }
-  const auto ends_before = [&](const Slot& slot) { return slot.place.end <= offset; };
-  return std::partition_point(slots_.begin(), slots_.end(), ends_before) - slots_.begin();
+  const auto ends_before = [&](const LazyUnit& lazy) { return lazy.place.end <= offset; };
+  return std::partition_point(units_.begin(), units_.end(), ends_before) - units_.begin();
 }
 
 Unit* DwarfFile::unit(usize number) {
   if (!has_unit(number)) return nullptr;
-  Slot& slot = slots_[number];
-  return slot.unit.get(
-      [&] { return Unit::parse(arena_, *this, sections_.info.slice(slot.place.begin, slot.place.size()), skeleton_); });
+  LazyUnit& lazy = units_[number];
+  return lazy.unit.get(
+      [&] { return Unit::parse(arena_, *this, sections_.info.slice(lazy.place.begin, lazy.place.size()), skeleton_); });
 }
 
 Entry DwarfFile::entry_at(u64 offset) {
   const std::optional<usize> number = unit_holding(offset);
   Unit* holder = number ? unit(*number) : nullptr;
-  return holder == nullptr ? Entry() : holder->entry_at(offset - slots_[*number].place.begin);
+  return holder == nullptr ? Entry() : holder->entry_at(offset - units_[*number].place.begin);
 }
 
 }  // namespace omnisan::dwarf

@@ -32,7 +32,7 @@ class DwarfFile {
         supplement_(supplement),
         skeleton_(skeleton),
         unlisted_(sections.info),
-        slots_(arena) {}
+        units_(arena) {}
 
   const Sections& sections() const { return sections_; }
   DwarfFile* supplement() const { return supplement_; }
@@ -42,10 +42,10 @@ class DwarfFile {
   std::optional<usize> unit_holding(u64 offset);
   Unit* unit(usize number);
   Entry entry_at(u64 offset);
-  u64 offset_of(usize number) const { return slots_[number].place.begin; }
+  u64 offset_of(usize number) const { return units_[number].place.begin; }
 
  private:
-  struct Slot {
+  struct LazyUnit {
     Range place;
     Lazy<Unit> unit;
   };
@@ -57,7 +57,7 @@ class DwarfFile {
   DwarfFile* supplement_;
   Unit* skeleton_;
   Reader unlisted_;
-  List<Slot> slots_;
+  List<LazyUnit> units_;
 };
 
 }  // namespace omnisan::dwarf

@@ -52,9 +52,9 @@ void Unit::for_each_listed_range(const Value& list, FunctionRef<void(Range)> vis
   }
   const Reader& lists = file_.sections().range_lists;
   if (list.form != Form::kRangeListIndex) return read_range_list(lists.at(list.number), visit);
-  Reader slot = lists.at(range_lists_base_ + list.number * encoding_.offset_size);
-  const u64 offset = slot.number(encoding_.offset_size);
-  if (slot.ok()) read_range_list(lists.at(range_lists_base_ + offset), visit);
+  Reader item = lists.at(range_lists_base_ + list.number * encoding_.offset_size);
+  const u64 offset = item.number(encoding_.offset_size);
+  if (item.ok()) read_range_list(lists.at(range_lists_base_ + offset), visit);
 }
 
 void Unit::read_range_list(Reader list, FunctionRef<void(Range)> visit) const {

@@ -11,17 +11,17 @@ struct IndexHeader {
   u32 version;  // 2 with DWARF 4, and 5 with DWARF 5
   u32 columns;
   u32 units;
-  u32 slots;
+  u32 buckets;
 };
 
 // Rows count from one; zero means that `id` is not there.
-u32 find_row(Reader ids, Reader rows, u64 slots, u64 id) {
-  const u64 mask = slots - 1;
+u32 find_row(Reader ids, Reader rows, u64 buckets, u64 id) {
+  const u64 mask = buckets - 1;
   const u64 step = (id >> 32 & mask) | 1;
-  for (u64 probe = 0; probe < slots; ++probe) {
-    const u64 slot = (id + probe * step) & mask;
-    const u32 row = rows.at(slot * sizeof(u32)).read<u32>();
-    if (row == 0 || ids.at(slot * sizeof(u64)).read<u64>() == id) return row;
+  for (u64 probe = 0; probe < buckets; ++probe) {
+    const u64 bucket = (id + probe * step) & mask;
+    const u32 row = rows.at(bucket * sizeof(u32)).read<u32>();
+    if (row == 0 || ids.at(bucket * sizeof(u64)).read<u64>() == id) return row;
   }
   return 0;
 }
@@ -65,9 +65,9 @@ Unit* SplitUnits::find_in_package(Unit& skeleton) {
   if (package == nullptr) return nullptr;
   Reader index = package->index;
   const auto header = index.read<IndexHeader>();
-  const Reader ids = index.take(header.slots * sizeof(u64));
-  const Reader rows = index.take(header.slots * sizeof(u32));
-  const u64 row = find_row(ids, rows, header.slots, skeleton.split_id());
+  const Reader ids = index.take(header.buckets * sizeof(u64));
+  const Reader rows = index.take(header.buckets * sizeof(u32));
+  const u64 row = find_row(ids, rows, header.buckets, skeleton.split_id());
   if (row == 0 || row > header.units) return nullptr;
 
   const u64 row_size = header.columns * sizeof(u32);

@@ -129,9 +129,9 @@ std::string_view Unit::string(const Value& value) const {
     case kStringIndex3:
     case kStringIndex4:
     case kGnuStringIndex: {
-      Reader slot = sections.string_offsets.at(string_offsets_base_ + value.number * encoding_.offset_size);
-      const u64 offset = slot.number(encoding_.offset_size);
-      return slot.ok() ? sections.strings.at(offset).string() : std::string_view();
+      Reader item = sections.string_offsets.at(string_offsets_base_ + value.number * encoding_.offset_size);
+      const u64 offset = item.number(encoding_.offset_size);
+      return item.ok() ? sections.strings.at(offset).string() : std::string_view();
     }
     case kSupplementString:
     case kGnuSupplementString: {

@@ -46,8 +46,8 @@ class PageCopier final : public ByteSource {
 
 Reader map_file(Arena& arena, long descriptor) {
   struct stat status{};
-  if (failed(system_call(SYS_fstat, descriptor, &status))) return {};
-  const long address = system_call(SYS_mmap, 0, status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+  if (failed(kernel::fstat(descriptor, &status))) return {};
+  const long address = kernel::mmap(0, status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
   if (failed(address)) return {};
   const Range mapping{static_cast<uptr>(address), static_cast<uptr>(address + status.st_size)};
   return arena.adopt(mapping) ? guarded_bytes(arena, mapping) : Reader();
@@ -68,16 +68,16 @@ File open_file(Arena& arena, std::string_view path) {
   name << path;
   // A damaged name could lead to a pipe or a device, for which even opening may wait or have an effect.
   struct stat status{};
-  if (failed(system_call(SYS_newfstatat, AT_FDCWD, name.c_str(), &status, 0)) || !S_ISREG(status.st_mode)) return {};
-  const long descriptor = system_call(SYS_openat, AT_FDCWD, name.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+  if (failed(kernel::newfstatat(AT_FDCWD, name.c_str(), &status, 0)) || !S_ISREG(status.st_mode)) return {};
+  const long descriptor = kernel::openat(AT_FDCWD, name.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
   if (failed(descriptor)) return {};
   const Reader bytes = map_file(arena, descriptor);
 
   name.clear();
   name << "/proc/self/fd/" << descriptor;
   char target[kLongestPath];
-  const long length = system_call(SYS_readlinkat, AT_FDCWD, name.c_str(), target, sizeof target);
-  system_call(SYS_close, descriptor);
+  const long length = kernel::readlinkat(AT_FDCWD, name.c_str(), target, sizeof target);
+  kernel::close(descriptor);
   return {bytes, arena.copy(length > 0 ? std::string_view(target, length) : path)};
 }
 

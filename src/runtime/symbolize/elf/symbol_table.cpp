@@ -1,6 +1,6 @@
 #include "symbolize/elf/symbol_table.h"
 
-#include "base/sort.h"
+#include "base/containers/sort.h"
 
 namespace omnisan {
 namespace {

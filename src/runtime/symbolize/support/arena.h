@@ -9,7 +9,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "base/compiler.h"
+#include "platform/compiler.h"
 
 namespace omnisan {
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "base/sort.h"
+#include "base/containers/sort.h"
 #include "symbolize/support/arena.h"
 
 namespace omnisan {

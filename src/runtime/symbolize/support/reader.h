@@ -4,7 +4,7 @@
 #include <span>
 #include <string_view>
 
-#include "base/compiler.h"
+#include "platform/compiler.h"
 
 namespace omnisan {
 

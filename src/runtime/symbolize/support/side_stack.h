@@ -1,8 +1,8 @@
 // A large stack of our own, for callers who are on a small one or have just overflowed theirs.
 #pragma once
 
-#include "base/compiler.h"
 #include "base/function_ref.h"
+#include "platform/compiler.h"
 
 namespace omnisan {
 

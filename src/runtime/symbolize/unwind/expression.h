@@ -1,8 +1,8 @@
 // The DWARF expressions of unwind tables, which describe signal frames, realigned stacks and linkage stubs.
 #pragma once
 
+#include "platform/x86_64/dwarf_registers.h"
 #include "symbolize/support/reader.h"
-#include "symbolize/unwind/registers.h"
 #include "symbolize/unwind/stack_memory.h"
 
 namespace omnisan::unwind {

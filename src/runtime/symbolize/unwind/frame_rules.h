@@ -1,8 +1,8 @@
 // A module's unwind table (.eh_frame): how to get from the registers at an instruction to those of its caller.
 #pragma once
 
+#include "platform/x86_64/dwarf_registers.h"
 #include "symbolize/support/reader.h"
-#include "symbolize/unwind/registers.h"
 #include "symbolize/unwind/stack_memory.h"
 
 namespace omnisan::unwind {

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "base/compiler.h"
+#include "platform/compiler.h"
 
 namespace omnisan::unwind {
 

@@ -33,27 +33,27 @@ struct Step {
   }
 };
 
-// Shared by all threads and signal handlers: a slot is one word, which is written whole.
+// Shared by all threads and signal handlers: a bucket is one word, which is written whole.
 class StepCache {
  public:
-  // `key` is a hash of the address and of its module. Its low bits choose the slot and its high bits are the tag.
+  // `key` is a hash of the address and of its module. Its low bits choose the bucket and its high bits are the tag.
   std::optional<Step> find(u64 key) const {
-    const u64 slot = slots_[key % kSlots].load(std::memory_order_relaxed);
-    if ((slot ^ key) >> kStepBits != 0 || slot == 0) return std::nullopt;
-    return __builtin_bit_cast(Step, static_cast<u32>(slot));
+    const u64 bucket = buckets_[key % kBuckets].load(std::memory_order_relaxed);
+    if ((bucket ^ key) >> kStepBits != 0 || bucket == 0) return std::nullopt;
+    return __builtin_bit_cast(Step, static_cast<u32>(bucket));
   }
 
   void add(u64 key, Step step) {
     constexpr u64 kStepMask = (u64{1} << kStepBits) - 1;
-    slots_[key % kSlots].store((key & ~kStepMask) | (__builtin_bit_cast(u32, step) & kStepMask),
-                               std::memory_order_relaxed);
+    buckets_[key % kBuckets].store((key & ~kStepMask) | (__builtin_bit_cast(u32, step) & kStepMask),
+                                   std::memory_order_relaxed);
   }
 
  private:
-  static constexpr usize kSlots = 1 << 14;
+  static constexpr usize kBuckets = 1 << 14;
   static constexpr unsigned kStepBits = 28;
 
-  std::atomic<u64> slots_[kSlots] = {};
+  std::atomic<u64> buckets_[kBuckets] = {};
 };
 
 }  // namespace omnisan::unwind

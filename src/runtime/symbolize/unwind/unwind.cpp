@@ -145,36 +145,13 @@ namespace omnisan {
 
 OMNISAN_NOINLINE usize unwind_stack(std::span<uptr> frames) {
   using namespace unwind;
-  // The registers that a callee keeps, and the address at which they hold these values.
-  constexpr unsigned kNumbers[] = {3, kFramePointer, kStackPointer, 12, 13, 14, 15, kProgramCounter};
-  u64 values[std::size(kNumbers)];
-  asm volatile(
-      "mov %%rbx, 0(%0)\n"
-      "mov %%rbp, 8(%0)\n"
-      "mov %%rsp, 16(%0)\n"
-      "mov %%r12, 24(%0)\n"
-      "mov %%r13, 32(%0)\n"
-      "mov %%r14, 40(%0)\n"
-      "mov %%r15, 48(%0)\n"
-      "1: lea 1b(%%rip), %%rax\n"
-      "mov %%rax, 56(%0)\n"
-      :
-      : "D"(values)
-      : "rax", "memory");
-  Cursor start{.is_interrupted = true};
-  for (usize index = 0; index < std::size(kNumbers); ++index) start.registers.set(kNumbers[index], values[index]);
-  return Walker().walk(start, false, frames);
+  return Walker().walk({.registers = present_registers(), .is_interrupted = true}, false, frames);
 }
 
 usize unwind_stack_from(const void* context, std::span<uptr> frames) {
   using namespace unwind;
-  constexpr int kPlaces[kRegisterCount] = {REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,
-                                           REG_RBP, REG_RSP, REG_R8,  REG_R9,  REG_R10, REG_R11,
-                                           REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
-  const greg_t* saved = static_cast<const ucontext_t*>(context)->uc_mcontext.gregs;
-  Cursor start{.is_interrupted = true};
-  for (unsigned number = 0; number < kRegisterCount; ++number) start.registers.set(number, saved[kPlaces[number]]);
-  return Walker().walk(start, true, frames);
+  return Walker().walk({.registers = registers_in(*static_cast<const ucontext_t*>(context)), .is_interrupted = true},
+                       true, frames);
 }
 
 }  // namespace omnisan

@@ -1,5 +1,0 @@
-add_library(omnisan-hosting MODULE hosting.cpp)
-target_include_directories(omnisan-hosting PRIVATE ${PROJECT_SOURCE_DIR}/src/runtime)
-target_compile_options(omnisan-hosting PRIVATE -fno-exceptions -fvisibility=hidden)
-target_link_options(omnisan-hosting PRIVATE -nostdlib++ LINKER:-z,defs,--as-needed)
-install(TARGETS omnisan-hosting LIBRARY DESTINATION ${OMNISAN_LIB_DIR})

@@ -1,0 +1,64 @@
+#include "access/contracts.h"
+
+#include <cwchar>
+
+#include "uninit/uninit.h"
+
+namespace omnisan {
+namespace {
+
+template <typename Letter, typename Fold>
+usize compared_letters(uptr left, uptr right, usize limit, bool ends_at_zero, Fold fold) {
+  for (usize index = 0; index < limit; ++index) {
+    const Letter letter = pointer_to<Letter>(left)[index];
+    if (fold(letter) != fold(pointer_to<Letter>(right)[index]) || (ends_at_zero && letter == 0)) return index + 1;
+  }
+  return limit;
+}
+
+}  // namespace
+
+usize string_length(uptr text, usize limit, u32 width) {
+  // Some versions of glibc overflow on a larger limit.
+  limit = std::min(limit, kTiB);
+  return width == 1 ? strnlen(pointer_to<char>(text), limit) : wcsnlen(pointer_to<wchar_t>(text), limit);
+}
+
+usize compared_size(uptr left, uptr right, usize limit, Comparison comparison) {
+  const auto same = [](auto letter) { return letter; };
+  const auto lower = [](u8 letter) { return letter >= 'A' && letter <= 'Z' ? letter | 0x20 : letter; };
+  if (comparison == Comparison::kCaselessStrings) return compared_letters<u8>(left, right, limit, true, lower);
+  if (comparison == Comparison::kWideStrings) return 4 * compared_letters<u32>(left, right, limit, true, same);
+  return compared_letters<u8>(left, right, limit, comparison == Comparison::kStrings, same);
+}
+
+void apply_access(Thread& thread, const Access& access) {
+  if (!access.writes()) return check_use_of_range(thread, access);
+  check_access(thread, access);
+  if (is_program_memory(access.range)) clear_shadow(access.range);
+}
+
+void apply_scan(Thread& thread, Access access) {
+  Range& range = access.range;
+  if (!access.writes() && access.wants(kChecksValue) && is_program_memory(range)) {
+    if (first_poisoned(range) == range.end) {
+      access.flags &= ~kChecksValue;
+    } else {
+      const Range addressable{range.begin, first_unaddressable(range)};
+      heal(addressable);
+      if (const uptr first = first_poisoned(addressable); first != addressable.end) range.end = first + 1;
+    }
+  }
+  apply_access(thread, access);
+}
+
+void renew(Range range) {
+  if (range.empty() || !is_program_memory(range)) return;
+  clear_shadow(range);
+  for (uptr word = round_down(range.begin, 8); word < range.end; word += 8) {
+    HotWord hot = load_hot(word);
+    if (hot.has_history() && !hot.locked()) replace_hot(word, hot, HotWord::fresh(~hot.unaddressable()));
+  }
+}
+
+}  // namespace omnisan

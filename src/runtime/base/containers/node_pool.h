@@ -1,0 +1,40 @@
+// Nodes that are named by 32-bit indexes and reused, but never unmapped or given another type. So a reader that
+// follows an index without a lock may see a stale node, but does not fault.
+#pragma once
+
+#include "base/containers/node_table.h"
+#include "base/containers/vector.h"
+#include "base/fatal.h"
+#include "base/spin_lock.h"
+
+namespace omnisan {
+
+template <typename Node>
+class NodePool {
+ public:
+  NodeTable<Node>& table() { return table_; }
+  Node& operator[](u32 index) const { return table_[index]; }
+
+  // A node as its last user left it, or zero bytes.
+  u32 take() {
+    {
+      const Locked locked(lock_);
+      if (!unused_.empty()) return unused_.pop_back();
+    }
+    const u32 index = table_.add();
+    OMNISAN_ASSERT(index != 0);
+    return index;
+  }
+
+  void give_back(u32 index) {
+    const Locked locked(lock_);
+    unused_.push_back(index);
+  }
+
+ private:
+  NodeTable<Node> table_;
+  SpinLock<LockRank::kNodePool> lock_;
+  Vector<u32> unused_ OMNISAN_GUARDED_BY(lock_);
+};
+
+}  // namespace omnisan

@@ -1,0 +1,69 @@
+// Atomic instructions and fences of compiled code.
+#include "sync/atomics.h"
+#include "entry/compiled/entry_points.h"
+
+namespace omnisan {
+namespace {
+
+// No hot word is ever this.
+constexpr u64 kSkipped = ~u64{0};
+
+OMNISAN_INLINE u64 load_sized(uptr address, usize size) {
+  switch (size) {
+    case 1: return pointer_to<volatile std::atomic<u8>>(address)->load();
+    case 2: return pointer_to<volatile std::atomic<u16>>(address)->load();
+    case 4: return pointer_to<volatile std::atomic<u32>>(address)->load();
+    default: return pointer_to<volatile std::atomic<u64>>(address)->load();
+  }
+}
+
+OMNISAN_NOINLINE u64 load_under_lock(Thread& thread, uptr address, usize size, u32 flags, uptr pc) {
+  const Access access{Caller::compiled(pc), {address, address + size}, flags & ~kWrites, true};
+  prefetch_to_write(hot_of(address));
+  const u64 begun = begin_atomic(thread, access);
+  const u64 value = load_sized(address, size);
+  end_atomic(thread, access, begun);
+  return value;
+}
+
+}  // namespace
+
+// The thread stays inside the runtime until the end of the operation.
+u64 __omnisan_begin_atomic(uptr address, usize size, u32 flags) {
+  Thread& thread = current_thread();
+  if (is_busy(thread)) return kSkipped;
+  if ((flags & kWrites) != 0) {
+    prefetch_to_write(hot_of(address));
+    prefetch_to_write(pointer_to(address));
+  }
+  // A fault must come now, while no lock is held.
+  *pointer_to<volatile u8>(address);
+  enter(thread);
+  return begin_atomic(thread, {OMNISAN_COMPILED_CALLER(), {address, address + size}, flags, true});
+}
+
+void __omnisan_end_atomic(uptr address, usize size, u32 flags, u64 begun) {
+  if (begun == kSkipped) return;
+  Thread& thread = *known_thread();
+  end_atomic(thread, {OMNISAN_COMPILED_CALLER(), {address, address + size}, flags, true}, begun);
+  leave(thread);
+}
+
+u64 __omnisan_atomic_load(uptr address, usize size, u32 flags) {
+  Thread& thread = current_thread();
+  if (tracking_races()) prefetch_for_read(address, thread.lane_column);
+  u64 value = load_sized(address, size);  // a fault must come now, while no lock is held
+  if (is_busy(thread)) return value;
+  const uptr pc = OMNISAN_RETURN_ADDRESS();
+  enter(thread);
+  if (!try_renew_load(thread, address, size, flags, pc) && !is_repeated_load(thread, address, size, flags))
+    value = load_under_lock(thread, address, size, flags, pc);
+  leave(thread);
+  return value;
+}
+
+void __omnisan_fence(u32 flags) {
+  in_runtime([flags](Thread& thread) { note_fence(thread, flags); });
+}
+
+}  // namespace omnisan

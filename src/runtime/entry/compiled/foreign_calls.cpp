@@ -1,0 +1,44 @@
+// Calls between instrumented and foreign code.
+#include "entry/compiled/foreign_calls.h"
+
+#include "entry/compiled/entry_points.h"
+#include "sync/libraries.h"
+#include "uninit/healing.h"
+
+extern "C" {
+constinit thread_local omnisan::u64 __msan_param_tls[omnisan::kArgumentShadowSize / 8];
+constinit thread_local omnisan::u32 __msan_param_origin_tls[omnisan::kArgumentShadowSize / 4];
+constinit thread_local omnisan::u64 __msan_retval_tls[omnisan::kArgumentShadowSize / 8];
+constinit thread_local omnisan::u32 __msan_retval_origin_tls;
+}
+
+namespace omnisan {
+
+// Returns the top of the shadow stack, without its tag.
+OMNISAN_RARE uptr __omnisan_enter_callback() {
+  in_runtime(enter_callback);
+  return address_of(top_activation());
+}
+
+OMNISAN_RARE void __omnisan_leave_callback() { in_runtime(leave_callback); }
+
+void __omnisan_enter_library(u64 name, uptr address) {
+  in_runtime([&](Thread& thread) { enter_library(thread, {library_number(name), address}); });
+}
+
+void __omnisan_leave_library(u64 name, uptr address) {
+  in_runtime([&](Thread& thread) { leave_library(thread, {library_number(name), address}); });
+}
+
+void __omnisan_landed(Activation* activation) {
+  __omnisan_resume_function(activation);
+  in_runtime(abandon_library);
+}
+
+OMNISAN_RARE void __omnisan_handed_to_foreign_code(uptr address) {
+  if (may_have_short_writes(address)) OMNISAN_JUMP(forgive_short_writes(address));
+}
+
+OMNISAN_RARE void __omnisan_forget_argument_shadow() { fill_pairs(__msan_param_tls, kArgumentShadowSize, 0); }
+
+}  // namespace omnisan

@@ -1,0 +1,112 @@
+// The program's own mappings: each starts and ends with clean planes, and none may replace the runtime's.
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/shm.h>
+
+#include <cerrno>
+
+#include "base/log.h"
+#include "entry/interpose.h"
+#include "entry/tracking.h"
+#include "heap/heap.h"
+#include "leak/roots.h"
+#include "race/constant_pages.h"
+
+namespace omnisan {
+namespace {
+
+Range pages_at(const void* address, usize size) {
+  return {address_of(address), address_of(address) + round_up(size, kPageSize)};
+}
+
+void reset(Range pages) {
+  if (pages.begin % kPageSize == 0) in_runtime([&](Thread&) { reset_memory(pages); });
+}
+
+// Tells the leak check whether `pages` are anonymous from now on, and returns whether they were.
+bool set_anonymous(Range pages, bool anonymous) {
+  bool before = false;
+  in_runtime([&](Thread&) {
+    before = forget_mapping(pages);
+    if (anonymous) note_anonymous_mapping(pages);
+  });
+  return before;
+}
+
+// Within the heap a program may map only over a block of its own.
+bool is_programs_to_map(Range pages) {
+  if (!is_program_memory(pages)) return false;
+  if (!pages.overlaps({kSmallBlocks.begin, kLargeBlocks.end})) return true;
+  const InRuntime inside;
+  const std::optional<Block> block = block_at(pages.begin);
+  return block && block->is_live() && pages.end <= round_up(block->range().end, kPageSize);
+}
+
+// Whether no mprotect can ever make such a mapping writable.
+bool stays_unwritable(int protection, int flags, int file) {
+  return (protection & PROT_WRITE) == 0 && (flags & (MAP_SHARED | MAP_ANONYMOUS)) == MAP_SHARED &&
+         (kernel::fcntl(file, F_GETFL) & O_ACCMODE) == O_RDONLY;
+}
+
+void* refuse(Range pages) {
+  if (pages.begin < kHighMemory.end) {
+    FixedText<256> message;
+    message << "the program asked for a fixed mapping at " << Hex{pages.begin}
+            << ", where the runtime keeps its data; it gets ENOMEM";
+    warn(message.view());
+  }
+  errno = ENOMEM;
+  return MAP_FAILED;
+}
+
+}  // namespace
+
+OMNISAN_INTERPOSE(void*, mmap, void* address, usize size, int protection, int flags, int file, off_t offset) {
+  current_thread();
+  const bool fixed = (flags & (MAP_FIXED | MAP_FIXED_NOREPLACE)) != 0;
+  if (fixed && size != 0 && !is_programs_to_map(pages_at(address, size))) return refuse(pages_at(address, size));
+  void* mapped = OMNISAN_REAL(mmap)(address, size, protection, flags, file, offset);
+  if (mapped == MAP_FAILED) return mapped;
+  const Range pages = pages_at(mapped, size);
+  reset(pages);
+  if (stays_unwritable(protection, flags, file) && is_program_memory(pages)) mark_constant(pages);
+  set_anonymous(pages, (flags & MAP_ANONYMOUS) != 0);
+  tracking::mapped(pages);
+  return mapped;
+}
+
+OMNISAN_DEFINE(void*, mmap64, void* address, usize size, int protection, int flags, int file, off_t offset) {
+  return own_mmap(address, size, protection, flags, file, offset);
+}
+
+OMNISAN_INTERPOSE(int, munmap, void* address, usize size) {
+  // Before, since afterwards another thread may have the addresses.
+  reset(pages_at(address, size));
+  set_anonymous(pages_at(address, size), false);
+  tracking::unmapped(pages_at(address, size));
+  return OMNISAN_REAL(munmap)(address, size);
+}
+
+// The last parameter is variadic in the C library, which on x86-64 makes no difference.
+OMNISAN_INTERPOSE(void*, mremap, void* address, usize old_size, usize size, int flags, void* target) {
+  if ((flags & MREMAP_FIXED) != 0 && !is_programs_to_map(pages_at(target, size))) return refuse(pages_at(target, size));
+  reset(pages_at(address, old_size));
+  const auto real = [&] { return OMNISAN_REAL(mremap)(address, old_size, size, flags, target); };
+  const bool anonymous = set_anonymous(pages_at(address, old_size), false);
+  void* mapped = tracking::remap(pages_at(address, old_size), size, flags, real);
+  set_anonymous(mapped != MAP_FAILED ? pages_at(mapped, size) : pages_at(address, old_size), anonymous);
+  if (mapped != MAP_FAILED) reset(pages_at(mapped, size));
+  return mapped;
+}
+
+OMNISAN_INTERPOSE(void*, shmat, int id, const void* address, int flags) {
+  void* mapped = OMNISAN_REAL(shmat)(id, address, flags);
+  shmid_ds status{};
+  if (mapped != MAP_FAILED && kernel::shmctl(id, IPC_STAT, &status) == 0) reset(pages_at(mapped, status.shm_segsz));
+  return mapped;
+}
+
+// Locking everything would try to fill the planes. Locked pages are only ever an optimisation.
+OMNISAN_DEFINE(int, mlockall, int /*flags*/) { return 0; }
+
+}  // namespace omnisan

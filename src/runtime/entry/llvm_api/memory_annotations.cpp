@@ -1,0 +1,97 @@
+// The calls by which the program describes its own memory: its pools, its containers and its fibers' stacks.
+#include "address/forbidden_ranges.h"
+#include "entry/llvm_api/fiber_bounds.h"
+
+namespace omnisan {
+namespace {
+
+constinit thread_local FiberBounds asan_fiber_bounds;
+
+// Of the storage, `before` was in use and `after` is now.
+void move_contents(Range before, Range after) {
+  if (!options.detect_container_overflow) return;
+  in_runtime([&](const Thread& thread) {
+    forbid(thread, {before.begin, std::min(before.end, after.begin)}, Kind::kContainerOverflow);
+    forbid(thread, {std::max(before.begin, after.end), before.end}, Kind::kContainerOverflow);
+    allow({after.begin, std::min(after.end, before.begin)});
+    allow({std::max(after.begin, before.end), after.end});
+  });
+}
+
+bool is_unaddressable(uptr address) {
+  return is_program_memory(address) && first_unaddressable({address, address + 1}) == address;
+}
+
+// The first byte of `storage` that is addressable outside `contents`, or unaddressable inside; or zero.
+uptr first_wrong_byte(Range storage, Range contents) {
+  if (!options.detect_container_overflow || current_thread().machine_stack.overlaps(storage)) return 0;
+  for (uptr address = storage.begin; address < storage.end; ++address) {
+    if (is_unaddressable(address) == contents.contains(address)) return address;
+  }
+  return 0;
+}
+
+}  // namespace
+
+OMNISAN_EXPORT void __asan_poison_memory_region(uptr begin, usize size) {
+  in_runtime([&](const Thread& thread) { forbid(thread, {begin, begin + size}, Kind::kUseAfterPoison); });
+}
+
+OMNISAN_EXPORT void __asan_unpoison_memory_region(uptr begin, usize size) {
+  const InRuntime inside;
+  allow({begin, begin + size});
+}
+
+OMNISAN_EXPORT int __asan_address_is_poisoned(uptr address) { return is_unaddressable(address) ? 1 : 0; }
+
+OMNISAN_EXPORT uptr __asan_region_is_poisoned(uptr begin, usize size) {
+  const Range range{begin, begin + size};
+  if (size == 0) return 0;
+  if (!is_program_memory(range)) return begin;
+  const uptr first = first_unaddressable(range);
+  return first != range.end ? first : 0;
+}
+
+OMNISAN_EXPORT void __sanitizer_annotate_contiguous_container(uptr begin, uptr /*end*/, uptr old_middle,
+                                                              uptr new_middle) {
+  move_contents({begin, old_middle}, {begin, new_middle});
+}
+
+OMNISAN_EXPORT void __sanitizer_annotate_double_ended_contiguous_container(uptr /*storage_begin*/, uptr /*storage_end*/,
+                                                                           uptr old_begin, uptr old_end, uptr new_begin,
+                                                                           uptr new_end) {
+  move_contents({old_begin, old_end}, {new_begin, new_end});
+}
+
+OMNISAN_EXPORT uptr __sanitizer_contiguous_container_find_bad_address(uptr begin, uptr middle, uptr end) {
+  return first_wrong_byte({begin, end}, {begin, middle});
+}
+
+OMNISAN_EXPORT uptr __sanitizer_double_ended_contiguous_container_find_bad_address(uptr storage_begin, uptr begin,
+                                                                                   uptr end, uptr storage_end) {
+  return first_wrong_byte({storage_begin, storage_end}, {begin, end});
+}
+
+OMNISAN_EXPORT int __sanitizer_verify_contiguous_container(uptr begin, uptr middle, uptr end) {
+  return first_wrong_byte({begin, end}, {begin, middle}) == 0 ? 1 : 0;
+}
+
+OMNISAN_EXPORT int __sanitizer_verify_double_ended_contiguous_container(uptr storage_begin, uptr begin, uptr end,
+                                                                        uptr storage_end) {
+  return first_wrong_byte({storage_begin, storage_end}, {begin, end}) == 0 ? 1 : 0;
+}
+
+// Frames of local variables belong to no stack, so a switch has nothing to save.
+OMNISAN_EXPORT void __sanitizer_start_switch_fiber(void** saved, uptr bottom, usize size) {
+  give_result<void*>(saved, nullptr);
+  asan_fiber_bounds.start_switch(bottom, size);
+}
+
+OMNISAN_EXPORT void __sanitizer_finish_switch_fiber(void* /*saved*/, uptr* old_bottom, usize* old_size) {
+  asan_fiber_bounds.finish_switch(old_bottom, old_size);
+}
+
+// The machine stack is never unaddressable, so a function that does not return leaves nothing to clean.
+OMNISAN_EXPORT void __asan_handle_no_return() {}
+
+}  // namespace omnisan

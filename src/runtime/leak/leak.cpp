@@ -1,0 +1,72 @@
+#include "leak/leak.h"
+
+#include "base/containers/hash_map.h"
+#include "base/containers/sort.h"
+#include "base/log.h"
+#include "leak/roots.h"
+#include "report/reporter.h"
+
+namespace omnisan {
+namespace {
+
+Evidence evidence_of(const LeakGroup& group) {
+  return {.role = Role::kLeaked,
+          .stack = frames_of(group.allocated_at),
+          .range = {0, group.bytes},
+          .number = group.blocks,
+          .indirect = group.indirect};
+}
+
+// The direct group comes first.
+bool report_one_owner(std::span<const LeakGroup> groups) {
+  constexpr usize kMostGroups = 8;
+  Finding finding{.kind = Kind::kLeak};
+  finding.add(evidence_of(groups.front()));
+  usize blocks = 0;
+  usize bytes = 0;
+  for (const LeakGroup& group : groups.subspan(1)) {
+    if (finding.evidence.size() < kMostGroups) {
+      finding.add(evidence_of(group));
+    } else {
+      blocks += group.blocks;
+      bytes += group.bytes;
+    }
+  }
+  if (blocks != 0) finding.add({.role = Role::kMoreLeaked, .range = {0, bytes}, .number = blocks});
+  const bool suppressed = is_suppressed(finding);
+  report(finding);
+  return !suppressed;
+}
+
+}  // namespace
+
+Vector<LeakGroup> look_for_leaks(const Thread& self, uptr stack_pointer) {
+  const StoppedThreads others;
+  MemoryMap map;
+  if (map.mappings().empty()) {
+    warn("cannot look for leaks, since /proc/thread-self/maps cannot be read");
+    return {};
+  }
+  map.open_heap_blocks();
+  return find_leaks(map, find_roots(map, others, self, stack_pointer));
+}
+
+usize report_leaks(Vector<LeakGroup> groups) {
+  HashMap<usize> totals;
+  const auto total_of = [&](const LeakGroup& group) -> usize& { return totals[u64{group.owner} + 1]; };
+  for (const LeakGroup& group : groups) total_of(group) += group.bytes;
+  const auto rank = [&](const LeakGroup& group) {
+    return std::tuple(~total_of(group), group.owner, group.indirect, ~group.bytes, group.allocated_at);
+  };
+  sort(groups, [&](const LeakGroup& a, const LeakGroup& b) { return rank(a) < rank(b); });
+
+  usize reported = 0;
+  for (const LeakGroup* first = groups.begin(); first != groups.end();) {
+    const LeakGroup* end = first + 1;
+    while (end != groups.end() && end->indirect) ++end;
+    if (report_one_owner({std::exchange(first, end), end})) ++reported;
+  }
+  return reported;
+}
+
+}  // namespace omnisan

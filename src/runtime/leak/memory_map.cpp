@@ -1,0 +1,74 @@
+#include "leak/memory_map.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+
+#include "base/process_maps.h"
+#include "base/system_call.h"
+#include "heap/heap.h"
+
+namespace omnisan {
+
+// /proc/self is empty once the main thread has ended.
+MemoryMap::MemoryMap() : page_map_(kernel::openat(AT_FDCWD, "/proc/thread-self/pagemap", O_RDONLY | O_CLOEXEC)) {
+  for_each_process_mapping([this](const ProcessMapping& mapping) {
+    mappings_.push_back({mapping.range, mapping.protection, mapping.name == "[heap]"});
+  });
+}
+
+MemoryMap::~MemoryMap() {
+  for (const Mapping& part : opened_) kernel::mprotect(part.range.begin, part.range.size(), part.protection);
+  if (!failed(page_map_)) kernel::close(page_map_);
+}
+
+std::span<const MemoryMap::Mapping> MemoryMap::overlapping(Range range) const {
+  const Mapping* first =
+      std::ranges::upper_bound(mappings_, range.begin, {}, [](const Mapping& mapping) { return mapping.range.end; });
+  const Mapping* end = first;
+  while (end != mappings_.end() && end->range.begin < range.end) ++end;
+  return {first, end};
+}
+
+void MemoryMap::open_heap_blocks() {
+  open(kSmallBlocks);
+  for_each_large_block([this](const Block& block) {
+    if (is_mapped(block)) open({block.begin, round_up(block.range().end, kPageSize)});
+  });
+}
+
+void MemoryMap::open(Range range) {
+  for (const Mapping& mapping : overlapping(range)) {
+    if ((mapping.protection & PROT_READ) != 0) continue;
+    const Range part = opened_.push_back({intersection(range, mapping.range), mapping.protection}).range;
+    kernel::mprotect(part.begin, part.size(), mapping.protection | PROT_READ);
+  }
+}
+
+void MemoryMap::for_each_readable_part(Range range, FunctionRef<void(Range)> visit) const {
+  if (range.empty()) return;
+  for (const Mapping& mapping : overlapping(range)) {
+    if ((mapping.protection & PROT_READ) != 0) for_each_touched_part(intersection(range, mapping.range), visit);
+  }
+}
+
+void MemoryMap::for_each_touched_part(Range range, FunctionRef<void(Range)> visit) const {
+  constexpr u64 kPresentOrSwapped = u64{3} << 62;
+  if (range.size() < 256 * kKiB) return visit(range);
+  uptr run = range.begin;  // where the touched pages before `page` start
+  for (uptr page = round_down(range.begin, kPageSize); page < range.end;) {
+    u64 entries[512];
+    const usize count = std::min(std::size(entries), (range.end - page + kPageSize - 1) / kPageSize);
+    const long bytes = static_cast<long>(count * sizeof(u64));
+    if (kernel::pread64(page_map_, entries, bytes, page / kPageSize * sizeof(u64)) != bytes) break;
+    for (const u64 entry : std::span(entries, count)) {
+      if ((entry & kPresentOrSwapped) == 0) {
+        if (run < page) visit({run, page});
+        run = page + kPageSize;
+      }
+      page += kPageSize;
+    }
+  }
+  if (run < range.end) visit({run, range.end});
+}
+
+}  // namespace omnisan

@@ -1,0 +1,44 @@
+// The mappings of the process at one moment, for reading memory without faults.
+#pragma once
+
+#include "base/containers/vector.h"
+#include "base/function_ref.h"
+
+namespace omnisan {
+
+class MemoryMap {
+ public:
+  struct Mapping {
+    Range range;
+    int protection;
+    bool is_break;  // grown with brk
+  };
+
+  // Empty if /proc is not mounted.
+  MemoryMap();
+  ~MemoryMap();
+  MemoryMap(const MemoryMap&) = delete;
+  MemoryMap& operator=(const MemoryMap&) = delete;
+
+  std::span<const Mapping> mappings() const { return mappings_; }
+  std::span<const Mapping> overlapping(Range range) const;
+
+  // Makes the live heap blocks that the program has protected readable, for as long as this object lives.
+  void open_heap_blocks();
+
+  void for_each_readable_part(Range range, FunctionRef<void(Range)> visit) const;
+
+  // Leaves out the pages that were never touched, where the range is large enough to repay asking.
+  void for_each_touched_part(Range range, FunctionRef<void(Range)> visit) const;
+
+ private:
+  void open(Range range);
+
+  Vector<Mapping> mappings_;  // by address
+  Vector<Mapping> opened_;
+  long page_map_;
+};
+
+constexpr Range intersection(Range a, Range b) { return {std::max(a.begin, b.begin), std::min(a.end, b.end)}; }
+
+}  // namespace omnisan

@@ -1,0 +1,25 @@
+// The memory from which the program can reach its heap blocks.
+#pragma once
+
+#include "leak/memory_map.h"
+#include "leak/stopped_threads.h"
+#include "thread/thread.h"
+
+namespace omnisan {
+
+// May call the loader, so it must not run inside the runtime.
+void start_roots();
+
+// The program may keep its only pointer to a block in an anonymous mapping of its own. Thread-safe.
+void note_anonymous_mapping(Range pages);
+// True if any of the pages had been noted.
+bool forget_mapping(Range pages);
+
+void add_root_region(Range region);
+// False if exactly this region has not been added.
+bool remove_root_region(Range region);
+
+// The ranges may be partly unmapped. The stack of `self` counts from `stack_pointer` upwards.
+Vector<Range> find_roots(const MemoryMap& map, const StoppedThreads& others, const Thread& self, uptr stack_pointer);
+
+}  // namespace omnisan

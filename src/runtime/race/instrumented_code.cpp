@@ -1,0 +1,31 @@
+#include "race/instrumented_code.h"
+
+#include "abi/entry_points.h"
+#include "base/containers/vector.h"
+#include "base/spin_lock.h"
+
+namespace omnisan {
+namespace {
+
+constinit SpinLock<LockRank::kInstrumentedCode> lock;
+OMNISAN_GLOBAL Vector<uptr> landmarks OMNISAN_GUARDED_BY(lock);  // one in each instrumented object file
+
+}  // namespace
+
+void add_instrumented_code(uptr pc, u32 flags) {
+  if ((flags & kHasAcquireFence) != 0) program_has_acquire_fence.store(true, std::memory_order_relaxed);
+  const Locked locked(lock);
+  landmarks.push_back(pc);
+}
+
+uptr code_address_from_low_half(u32 low_half) {
+  const Locked locked(lock);
+  const auto offset_from = [low_half](uptr landmark) {
+    return i64{static_cast<i32>(low_half - static_cast<u32>(landmark))};
+  };
+  const uptr* nearest =
+      std::ranges::min_element(landmarks, {}, [&](uptr landmark) { return std::abs(offset_from(landmark)); });
+  return nearest == landmarks.end() ? 0 : *nearest + offset_from(*nearest);
+}
+
+}  // namespace omnisan

@@ -1,0 +1,69 @@
+// A race as a finding: both accesses, their locks and the memory.
+#include "address/describe.h"
+#include "heap/heap.h"
+#include "race/benign_races.h"
+#include "race/instrumented_code.h"
+#include "race/race.h"
+#include "report/reporter.h"
+#include "thread/registry.h"
+
+namespace omnisan {
+namespace {
+
+Evidence earlier_access(uptr word, const Conflict& conflict) {
+  const ThreadRegistry::Holder holder = thread_registry.holder_of(conflict.record);
+  Evidence earlier{
+      .role = Role::kEarlierAccess, .thread = holder.id, .writes = conflict.writes, .atomic = conflict.record.atomic()};
+  std::optional<Trace::Restored> restored;
+  if (holder.trace != nullptr && !conflict.record.born())
+    restored = holder.trace->restore(conflict.record, word, conflict.bytes, conflict.writes);
+  if (restored) {
+    earlier.range = restored->range;
+    earlier.stack = std::move(restored->stack);
+    earlier.locks = std::move(restored->locks);
+    return earlier;
+  }
+  const ByteMask bytes = conflict.writes ? conflict.record.written() : conflict.record.touched();
+  earlier.range = {word + std::countr_zero(bytes), word + std::bit_width(bytes)};
+  if (conflict.record.born()) {
+    earlier.remark = Remark::kInitialization;
+    if (const std::optional<Block> block = block_at(word)) earlier.stack = frames_of(block->header->allocated_at);
+  } else if (const uptr pc = conflict.site != kContestedSite ? code_address_from_low_half(conflict.site) : 0) {
+    earlier.stack.push_back(pc);
+  }
+  earlier.incomplete = true;
+  return earlier;
+}
+
+void add_lock_stacks(Finding& finding) {
+  constexpr usize kMostPerSide = 4;
+  for (usize side = 0; side < 2; ++side) {
+    const Vector<HeldLock> locks = finding.evidence[side].locks;
+    const ThreadId thread = finding.evidence[side].thread;
+    for (const HeldLock& lock : std::span(locks).last(std::min(locks.size(), kMostPerSide))) {
+      finding.add({.role = Role::kLockTaken,
+                   .thread = thread,
+                   .stack = frames_of(lock.taken_at),
+                   .range = {lock.address, lock.address}});
+    }
+  }
+}
+
+}  // namespace
+
+void report_race(Thread& thread, const Access& access, uptr word, const Conflict& conflict) {
+  if (!options.detect_races || thread.ignores.accesses != 0) return;
+  if (are_races_benign(word + std::countr_zero(conflict.bytes))) return;
+  if (!is_first_occurrence(Kind::kDataRace, u64{thread.stack_id(access.caller)} << 32 | conflict.site)) return;
+  Finding finding{.kind = Kind::kDataRace, .address = word + std::countr_zero(conflict.bytes)};
+  finding.add(access.evidence(thread)).locks = thread.trace.held_locks();
+  finding.add(earlier_access(word, conflict));
+  if (conflict.record.born()) {
+    finding.add({.role = Role::kRemark, .remark = Remark::kBornWrite});
+  }
+  finding.subject = hash_mix(finding.address, describe_address(finding).subject);
+  add_lock_stacks(finding);
+  submit(finding);
+}
+
+}  // namespace omnisan

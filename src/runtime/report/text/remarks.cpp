@@ -1,0 +1,45 @@
+#include "report/text/remarks.h"
+
+namespace omnisan {
+
+const char* name_or_remark(const Evidence& piece) {
+  switch (piece.remark) {
+    case Remark::kNone: break;
+    case Remark::kNoBacking: return "The page has nothing behind it, as past the end of a mapped file";
+    case Remark::kNullPointer: return "The address is in the first page: a null pointer was followed";
+    case Remark::kNoMemoryNear: return "The program has no memory near this address";
+    case Remark::kNotMapped: return "Nothing is mapped at this address";
+    case Remark::kNotPermitted: return "The page does not permit this access";
+    case Remark::kUninitializedAddress:
+      return "An impossible address was used, and a register holds the bytes of uninitialised memory";
+    case Remark::kImpossibleAddress:
+      return "An impossible address was used, or a vector was not aligned; the processor does not tell the address";
+    case Remark::kIntegerDivision: return "An integer was divided by zero, or the quotient does not fit";
+    case Remark::kFloatingPointTrap: return "A floating-point exception trapped";
+    case Remark::kTrap:
+      return "A trap was reached, such as __builtin_trap or the end of a function that returns no value";
+    case Remark::kUnknownInstruction: return "The processor does not know this instruction";
+    case Remark::kJumpToNoCode: return "The program jumped to an address that holds no code";
+    case Remark::kWildPointer: return "A wild pointer was followed: the program has no memory near this address";
+    case Remark::kInitialization: return "the initialisation of new memory";
+    case Remark::kBornWrite:
+      return "That write came after this allocation or declaration. exact_first_writes=1 in OMNISAN_OPTIONS shows its "
+             "line.";
+    case Remark::kHolderStayedInParent:
+      return "That thread held the lock when the process forked, and does not exist in the child";
+    case Remark::kHolderEnded: return "That thread has ended without unlocking it";
+    case Remark::kRelockedByHolder: return "A lock was taken again by its holder, which would wait for ever";
+    case Remark::kUnlockedByStranger: return "A lock that another thread holds was unlocked";
+    case Remark::kUnlockedWhileFree: return "A lock that is not held was unlocked";
+    case Remark::kDestroyedWhileHeld: return "A lock was destroyed while it was held";
+    case Remark::kRelockedByWriter: return "A read-write lock was taken again by its writer";
+    case Remark::kLockedAfterDestruction: return "A mutex was locked after it had been destroyed";
+    case Remark::kHeldWhereNoneMayBe: return "A lock is held where the program wants none to be";
+    case Remark::kFoundAtFree: return "when the block was freed";
+    case Remark::kFoundAtExit: return "at exit";
+    case Remark::kFoundAtReuse: return "when its memory was about to be reused";
+  }
+  return piece.name;
+}
+
+}  // namespace omnisan

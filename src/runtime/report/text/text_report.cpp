@@ -1,0 +1,305 @@
+#include "report/text/text_report.h"
+
+#include "base/log.h"
+#include "base/system_call.h"
+#include "report/location.h"
+#include "report/names.h"
+#include "report/startup.h"
+#include "report/text/remarks.h"
+#include "report/text/source_lines.h"
+
+namespace omnisan {
+namespace {
+
+struct ThreadName {
+  ThreadId id;
+};
+
+Writer& operator<<(Writer& out, ThreadName thread) {
+  if (thread.id == kNoThread) return out << "an unknown thread";
+  return out << (thread.id == 0 ? "main thread T" : "thread T") << thread.id;
+}
+
+struct Bytes {
+  usize count;
+};
+
+Writer& operator<<(Writer& out, Bytes bytes) { return out << bytes.count << (bytes.count == 1 ? " byte" : " bytes"); }
+
+Writer& operator<<(Writer& out, Range range) { return out << '[' << Hex{range.begin} << ',' << Hex{range.end} << ')'; }
+
+// The escape sequences of a terminal, or nothing where the log takes none.
+struct Colors {
+  static Colors of_log() {
+    const std::string_view wish = options.color;
+    const bool wanted = wish == "always" || (wish == "auto" && surroundings.terminal_takes_color && log_is_terminal());
+    return wanted ? Colors{"\033[1;31m", "\033[1m", "\033[36m", "\033[2m", "\033[0m"} : Colors{};
+  }
+
+  std::string_view error;
+  std::string_view heading;
+  std::string_view source;
+  std::string_view faint;
+  std::string_view plain;
+};
+
+struct FunctionName {
+  std::string_view name;
+};
+
+Writer& operator<<(Writer& out, FunctionName function) {
+  if (!options.fold_names) return out << Printable{function.name};
+  Text folded;
+  return out << Printable{(folded << Folded{function.name}).view()};
+}
+
+void write_place(Writer& out, const SourceFrame& frame) {
+  if (frame.line != 0) {
+    out << Printable{frame.file} << ':' << frame.line;
+  } else {
+    out << '(' << Printable{frame.module.empty() ? "<unknown module>" : frame.module} << '+' << Hex{frame.module_offset}
+        << ')';
+  }
+}
+
+void write_frame(Writer& out, uptr pc, const SourceFrame& frame) {
+  out << Hex{pc} << ' ';
+  if (!frame.function.empty()) out << "in " << FunctionName{frame.function} << ' ';
+  if (is_runtime_code(pc)) {
+    out << "(omnisan)";
+    return;
+  }
+  write_place(out, frame);
+  if (frame.line != 0 && frame.column != 0) out << ':' << frame.column;
+  if (frame.line == 0 && !frame.build_id.empty()) {
+    out << " (BuildId: ";
+    for (const u8 byte : frame.build_id) out.put_digits(byte, 16, 2);
+    out << ')';
+  }
+}
+
+// Tools such as CTest count the first lines of the one sanitizer that they were told of, and any leak's own heading.
+void write_first_line(Writer& out, const Finding& finding) {
+  const std::string_view style = finding.kind == Kind::kLeak ? "omnisan" : options.heading;
+  const std::string_view kind = name_of(finding.kind);
+  out << "==" << process_id() << "==";
+  if (style == "tsan") {
+    out << "WARNING: ThreadSanitizer: " << kind << " (pid=" << process_id() << ')';
+  } else if (style == "msan") {
+    out << "WARNING: MemorySanitizer: " << kind;
+  } else if (style == "ubsan") {
+    out << "runtime error: " << kind;
+  } else {
+    out << (style == "asan" ? "ERROR: AddressSanitizer: " : "ERROR: OmniSanitizer: ") << kind;
+    if (finding.address != 0 || style == "asan") out << " on address " << Hex{finding.address};
+  }
+}
+
+// "FILE:LINE in FUNCTION", of the first piece of evidence that has a stack.
+void write_summary_place(Writer& out, const Finding& finding) {
+  const auto* first =
+      std::ranges::find_if(finding.evidence, [](const Evidence& piece) { return !piece.stack.empty(); });
+  if (first == finding.evidence.end()) return;
+  visit_key_frame(first->stack, [&](const SourceFrame& frame) {
+    write_place(out << ' ', frame);
+    out << " in " << FunctionName{frame.function.empty() ? "??" : frame.function};
+  });
+}
+
+class HeadingWriter {
+ public:
+  HeadingWriter(Writer& out, const Finding& finding) : out_(out), finding_(finding) {}
+
+  void write(const Evidence& piece) {
+    const ThreadName thread{piece.thread};
+    switch (piece.role) {
+      case Role::kAccess:
+      case Role::kEarlierAccess: return write_access(piece);
+      case Role::kUse:
+        if (piece.name == nullptr) {
+          out_ << "  Uninitialized value was used by " << thread;
+        } else {
+          out_ << "  Uninitialized bytes at offset " << finding_.address - piece.range.begin << " of " << piece.range
+               << " were read by " << piece.name << " in " << thread;
+        }
+        return;
+      case Role::kRelease:
+        out_ << "  Call of " << piece.name << " on " << Hex{piece.range.begin};
+        if (!piece.range.empty()) out_ << " with size " << piece.range.size();
+        if (piece.alignment != 0) out_ << " with alignment " << piece.alignment;
+        out_ << " by " << thread;
+        return;
+      case Role::kForeignWrite:
+        out_ << "  Code that was not instrumented wrote within " << piece.range << ". This was found "
+             << name_or_remark(piece);
+        return;
+      case Role::kOverlap: out_ << "  It overlaps the source " << piece.range; return;
+      case Role::kStore: out_ << "  Uninitialized value was stored to memory at"; return;
+      case Role::kHeapOrigin: out_ << "  Uninitialized value was created by a heap allocation"; return;
+      case Role::kVariableOrigin:
+        out_ << "  Uninitialized value was created by an allocation of '" << piece.name << "' in the stack frame of "
+             << piece.function;
+        return write_declaration(piece);
+      case Role::kMarkedOrigin: out_ << "  Memory was marked as uninitialized"; return;
+      case Role::kUnknownOrigin:
+        out_ << "  The value's origin is unknown: the optimizer may have removed the variable. -O0 names it.";
+        return;
+      case Role::kHeapBlock:
+        write_position(piece.range) << "heap block " << piece.range;
+        if (piece.alignment != 0) out_ << " with alignment " << piece.alignment;
+        out_ << ", allocated with " << piece.name << " by " << thread;
+        return;
+      case Role::kFreed: out_ << "  The block was freed by " << thread; return;
+      case Role::kEarlierOwner:
+        out_ << "  Earlier, the address belonged to the " << piece.range.size() << "-byte heap block " << piece.range
+             << ", allocated by " << thread;
+        return;
+      case Role::kLocalVariable:
+        write_position(piece.range) << "local variable '" << piece.name << "' of " << piece.function;
+        if (piece.thread != kNoThread) out_ << " in " << thread;
+        return write_declaration(piece);
+      case Role::kGlobalVariable:
+        write_position(piece.range) << "global variable '" << piece.name << "' of " << piece.function;
+        return write_declaration(piece);
+      case Role::kThreadStack:
+        out_ << "  " << Hex{finding_.address} << " is located in the stack or thread-local storage of " << thread;
+        return;
+      case Role::kStackExhausted:
+        out_ << "  The " << piece.range.size() / kKiB << " KiB stack of " << thread << " ran out";
+        return;
+      case Role::kLockTaken: out_ << "  Lock " << Hex{piece.range.begin} << " was taken by " << thread; return;
+      case Role::kThreadCreated:
+        out_ << "  Thread T" << piece.thread;
+        if (piece.name != nullptr) out_ << " '" << piece.name << '\'';
+        out_ << " was created by " << ThreadName{piece.other_thread};
+        return;
+      case Role::kLockOrdered:
+        out_ << "  While that was held, lock " << Hex{piece.range.begin} << " was taken by " << thread;
+        return;
+      case Role::kLockAwaited:
+        if (piece.range.begin == 0) {
+          out_ << "  The end of " << ThreadName{piece.other_thread};
+        } else {
+          out_ << "  Lock " << Hex{piece.range.begin} << ", held by " << ThreadName{piece.other_thread} << ',';
+        }
+        out_ << " is waited for by " << thread;
+        return;
+      case Role::kDescriptor:
+        out_ << "  Location is file descriptor " << piece.number << ", opened by " << thread;
+        return;
+      case Role::kLeaked:
+        out_ << (piece.indirect ? "  Indirect" : "  Direct") << " leak of " << Bytes{piece.range.size()} << " in "
+             << piece.number << (piece.number == 1 ? " block" : " blocks") << " allocated from";
+        return;
+      case Role::kMoreLeaked:
+        out_ << "  Smaller indirect leaks from other stacks: " << piece.range.size() << " bytes in " << piece.number
+             << (piece.number == 1 ? " block" : " blocks");
+        return;
+      case Role::kRemark:
+        out_ << "  " << name_or_remark(piece);
+        if (piece.line != 0) out_ << ", at " << piece.file << ':' << piece.line;
+        if (piece.thread != kNoThread) out_ << ", in " << thread;
+        return;
+    }
+  }
+
+ private:
+  void write_access(const Evidence& piece) {
+    const bool earlier = piece.role == Role::kEarlierAccess;
+    if (finding_.kind == Kind::kDataRace && finding_.address == 0) {
+      out_ << "  The file descriptor was " << (earlier ? "previously " : "") << (piece.writes ? "closed" : "used")
+           << " by " << ThreadName{piece.thread};
+      return;
+    }
+    const bool first_word = !earlier && !piece.atomic;
+    out_ << "  " << (earlier ? "Previous " : "")
+         << (!piece.atomic ? ""
+             : earlier     ? "atomic "
+                           : "Atomic ")
+         << (piece.writes ? first_word ? "Write" : "write"
+             : first_word ? "Read"
+                          : "read");
+    if (!piece.range.empty()) out_ << " of size " << piece.range.size();  // a fault does not tell it
+    out_ << " at " << Hex{piece.range.begin};
+    if (const char* name = name_or_remark(piece)) out_ << " in " << name;
+    out_ << " by " << ThreadName{piece.thread};
+    if (finding_.kind != Kind::kDataRace || piece.incomplete) return;
+    out_ << " (locks held:" << (piece.locks.empty() ? " none" : "");
+    for (const HeldLock& lock : piece.locks) out_ << ' ' << Hex{lock.address} << (lock.shared ? " for reading" : "");
+    out_ << ')';
+  }
+
+  Writer& write_position(Range object) {
+    const uptr address = finding_.address;
+    out_ << "  " << Hex{address} << " is located ";
+    if (address < object.begin) {
+      out_ << Bytes{object.begin - address} << " before";
+    } else if (address >= object.end) {
+      out_ << Bytes{address - object.end} << " after";
+    } else {
+      out_ << Bytes{address - object.begin} << " inside";
+    }
+    return out_ << " the " << object.size() << "-byte ";
+  }
+
+  void write_declaration(const Evidence& piece) {
+    if (piece.line != 0) out_ << ", declared at " << piece.file << ':' << piece.line;
+  }
+
+  Writer& out_;
+  const Finding& finding_;
+};
+
+}  // namespace
+
+void write_heading(Writer& out, const Finding& finding, const Evidence& piece) {
+  HeadingWriter(out, finding).write(piece);
+}
+
+void write_stack(Writer& out, std::span<const uptr> stack) {
+  const Colors colors = Colors::of_log();
+  unsigned number = 0;
+  bool wants_source = options.print_source;
+  for_each_frame(stack, [&](uptr pc, const SourceFrame& frame) {
+    const bool is_users = !is_runtime_code(pc) && is_user_code(frame);
+    out << (is_users ? "" : colors.faint) << "    #" << number++ << ' ';
+    write_frame(out, pc, frame);
+    out << (is_users ? "" : colors.plain) << '\n';
+    if (is_users && std::exchange(wants_source, false)) {
+      for_each_source_line(frame, 0, [&](u32 line, std::string_view text) {
+        out << "       " << colors.source << line << " | " << Printable{trim(text)} << colors.plain << '\n';
+      });
+    }
+    return true;
+  });
+}
+
+void write_report(Writer& out, const Finding& finding) {
+  const Colors colors = Colors::of_log();
+  write_first_line(out << colors.error, finding);
+  out << colors.plain << '\n';
+  for (const Evidence& piece : finding.evidence) {
+    Text heading;
+    write_heading(heading, finding, piece);
+    out << colors.heading << Printable{heading.view()} << (piece.stack.empty() ? "" : ":") << colors.plain << '\n';
+    write_stack(out, piece.stack);
+    if (piece.incomplete && piece.remark == Remark::kNone) {
+      out << "    (The callers and locks have left the thread's trace. A larger history_size in OMNISAN_OPTIONS "
+             "brings them back.)\n";
+    }
+    out << '\n';
+  }
+}
+
+void write_summary(Writer& out, const Finding& finding) {
+  out << "SUMMARY: OmniSanitizer: " << name_of(finding.kind);
+  write_summary_place(out, finding);
+}
+
+void write_repeat_note(Writer& out, const Finding& finding) {
+  out << "==" << process_id() << "==NOTE: OmniSanitizer: a reported " << name_of(finding.kind) << " shows again at";
+  write_summary_place(out, finding);
+  out << '\n';
+}
+
+}  // namespace omnisan

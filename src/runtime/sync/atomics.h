@@ -1,0 +1,178 @@
+// What atomic operations and fences do to the clocks, by the C++ memory model.
+#pragma once
+
+#include "race/instrumented_code.h"
+#include "race/private_blocks.h"
+#include "shadow/memory_state.h"
+#include "sync/object_access.h"
+
+namespace omnisan {
+
+// What `begin_atomic` returns if it has not locked the word.
+inline constexpr u64 kNotLocked = HotWord::kUnaddressable;
+
+namespace detail {
+
+// A thread remembers which states of which clocks it has joined, as version:32 | acquired:1 | index:31. A state that
+// was not acquired went only to the clock for the next fence.
+inline constexpr u64 kAcquiredBit = u64{1} << 31;
+
+OMNISAN_INLINE u64 state_of(const SyncObject& object) {
+  return u64{__atomic_load_n(&object.version, __ATOMIC_RELAXED)} << 32 | index_of(object);
+}
+
+OMNISAN_INLINE u64& joined_state(Thread& thread, u64 state) {
+  return thread.joined_versions[state % std::size(thread.joined_versions)];
+}
+
+OMNISAN_INLINE bool has_joined(Thread& thread, u64 state, bool acquires) {
+  return (joined_state(thread, state) | (acquires ? 0 : kAcquiredBit)) == (state | kAcquiredBit);
+}
+
+OMNISAN_INLINE bool joins_clock(u32 flags) {
+  return (flags & kAcquires) != 0 || program_has_acquire_fence.load(std::memory_order_relaxed);
+}
+
+OMNISAN_INLINE void read_atomic(Thread& thread, LockedWord& word, const Access& access) {
+  const SyncObject* object = joins_clock(access.flags) ? find_sync_object(word, access.range.begin) : nullptr;
+  if (object == nullptr) return;
+  if (access.writes()) prefetch_to_write(object);
+  const bool acquires = (access.flags & kAcquires) != 0;
+  const u64 state = state_of(*object);
+  if (has_joined(thread, state, acquires)) return;
+  (acquires ? thread.clock : thread.acquired_at_fence).join(object->clock);
+  joined_state(thread, state) = state | (acquires ? kAcquiredBit : 0);
+}
+
+OMNISAN_INLINE void write_atomic(Thread& thread, LockedWord& word, const Access& access) {
+  const bool releases = (access.flags & kReleases) != 0;
+  const bool is_store = (access.flags & kReads) == 0;
+  const VectorClock& published = releases ? thread.clock : thread.released_by_fence;
+  if (published.empty() && !is_store) return;
+  const uptr address = access.range.begin;
+  SyncObject* object = published.empty() ? find_sync_object(word, address) : &sync_object(word, address);
+  if (object == nullptr) return;
+  // A read-modify-write continues the release sequences that it reads from. Up to C++17 so does a store by the
+  // thread that began one, and we go by the more lenient rule.
+  if (is_store && !object->outlives_writes && (releases || object->last_releaser != thread.id)) {
+    object->clock.assign(published);
+  } else {
+    object->clock.join(published);
+  }
+  object->start_next_version();
+  if (!published.empty()) object->last_releaser = thread.id;
+}
+
+// After an atomic write to a word that had the hot word `before`.
+OMNISAN_INLINE void end_epoch_if_needed(Thread& thread, const Access& write, HotWord before) {
+  const bool releases = (write.flags & kReleases) != 0;
+  if ((write.flags & kReads) != 0 && before.owner() == thread.owner &&
+      private_blocks[thread].contains(thread, write.range.begin)) {
+    thread.shares_epoch_with_release |= releases;
+  } else if (releases || thread.shares_epoch_with_release) {
+    thread.start_next_epoch();
+  } else {
+    ++thread.publications;
+  }
+}
+
+OMNISAN_INLINE bool try_load_into_lane(Thread& thread, LockedWord& word, const Access& access, bool synchronizes) {
+  thread.trace_access(access.caller, access.range, false, true);
+  const u64 flags = synchronizes && (access.flags & kAcquires) != 0 ? LaneEntry::kAcquiredBit : 0;
+  return word.try_take_lane(part_in_word(thread, access, round_down(access.range.begin, 8)), thread.clock, flags);
+}
+
+// Whether it is a relaxed read-modify-write that moves no clock, and of which the hot word has a twin. That is what a
+// statistic or a count mostly gets, and it needs no lock.
+OMNISAN_INLINE bool is_repeated_count(Thread& thread, const Access& access) {
+  constexpr u32 kKind = kReads | kWrites | kAcquires | kReleases;
+  if ((access.flags & kKind) != (kReads | kWrites) || thread.shares_epoch_with_release) return false;
+  const HotWord hot = load_hot(access.range.begin);
+  if (!part_in_word(thread, access, round_down(access.range.begin, 8)).is_in(hot) || hot.lanes() != 0 ||
+      !thread.released_by_fence.empty() || joins_clock(access.flags)) {
+    return false;
+  }
+  ++thread.publications;
+  return true;
+}
+
+}  // namespace detail
+
+// Whether a load, which has just been made, adds nothing to the word's history or to the thread's clocks. It takes no
+// lock and writes nothing. A store keeps the word locked until the clock is up to date, so if the word is unlocked
+// now, the clock is at least as new as the value.
+OMNISAN_INLINE bool is_repeated_load(Thread& thread, uptr address, usize size, u32 flags) {
+  if (address % 8 + size > 8) return false;
+  const WordAccess access = word_access(thread, 0, address, byte_mask(address % 8, size), false, true);
+  const HotWord hot = load_hot(address);
+  if (hot.locked() || (hot.unaddressable() & access.bytes) != 0) return false;
+  if (!tracking_races()) return true;
+  if (!access.is_in(hot) && !is_in_cold_cells(hot, access)) return false;
+  if (hot.cold() == Cold::kStale || !detail::joins_clock(flags)) return true;
+  const u32 first = __atomic_load_n(&cold_cells.existing(address).sync_object, __ATOMIC_RELAXED);
+  const SyncObject& object = sync_objects[first];
+  return first == 0 || (object.offset == address % 8 &&
+                        detail::has_joined(thread, detail::state_of(object), (flags & kAcquires) != 0));
+}
+
+// Records a load, which has just been made, in the thread's lane, if the word has not been written since the thread
+// last acquired it. It takes no lock either.
+OMNISAN_INLINE bool try_renew_load(Thread& thread, uptr address, usize size, u32 flags, uptr pc) {
+  const WordAccess read = word_access(thread, pc, address, byte_mask(address % 8, size), false, true);
+  const HotWord hot = load_hot(address);
+  if (!hot.has_lane(read.lane) || address % 8 + size > 8 || (flags & kChecksRace) == 0) return false;
+  if ((hot.bits & HotWord::kLockedBit) != 0 || thread.ignores.accesses != 0) return false;
+  const LaneEntry entry = load_entry(lanes.existing(address, read.lane_column));
+  if (entry.bytes() != read.bytes) return false;
+  // An acquiring load may skip the word's clock only if this thread has joined it since the last write. The entry's
+  // flag alone does not prove that, since another thread with the same lane may have set it. Having seen the write
+  // does not either, since the thread may know of it by another way than the word's clock.
+  if (detail::joins_clock(flags) && ((entry.bits & LaneEntry::kAcquiredBit) == 0 || !thread.clock.has_seen(hot)))
+    return false;
+  return renew_entry(hot, read, [&] { thread.trace_small_access(pc, address, size, Trace::Touch::kAtomicRead); }) ==
+         Progress::kRecorded;
+}
+
+// The instruction runs between this and `end_atomic`, while its word is locked, so that the clocks follow the order
+// of the values. The result is for `end_atomic`.
+OMNISAN_INLINE u64 begin_atomic(Thread& thread, const Access& access) {
+  const Range range = access.range;
+  const bool is_plainly_addressable = range.begin % 8 + range.size() <= 8 && load_hot(range.begin).unaddressable() == 0;
+  if (!is_plainly_addressable && !check_address(thread, access)) return kNotLocked;
+  // The result of an atomic operation is always taken as initialised: no lock covers its shadow.
+  if (access.writes() && (range.size() > 8 || load_unaligned<u64>(shadow_of(range.begin)) != 0)) clear_shadow(range);
+  if (!tracking_races() || (is_plainly_addressable && detail::is_repeated_count(thread, access))) return kNotLocked;
+  const std::optional<LockedWord> word = LockedWord::lock(round_down(range.begin, 8));
+  return word ? word->hot().bits : kNotLocked;
+}
+
+OMNISAN_INLINE void end_atomic(Thread& thread, Access access, u64 begun) {
+  if (begun == kNotLocked) return;
+  if (thread.ignores.accesses != 0) access.flags &= ~kChecksRace;
+  const bool synchronizes = thread.ignores.synchronization == 0;
+  const uptr first_word = round_down(access.range.begin, 8);
+  LockedWord word(first_word, {begun});
+  if (synchronizes && (access.flags & kReads) != 0) detail::read_atomic(thread, word, access);
+  if (synchronizes && access.writes()) detail::write_atomic(thread, word, access);
+  const bool suits_lane = !access.writes() && access.wants(kChecksRace) && access.range.end <= first_word + 8 &&
+                          word.hot().has_history() && plainly_follows_writes(word.hot(), thread.clock);
+  const std::optional<Conflict> conflict = suits_lane && detail::try_load_into_lane(thread, word, access, synchronizes)
+                                               ? std::nullopt
+                                               : record_atomic(thread, word, access);
+  word.unlock();
+
+  if (conflict) [[unlikely]] {
+    report_race(thread, access, first_word, *conflict);
+  } else if (access.range.end > first_word + 8 && access.wants(kChecksRace)) {
+    check_race(thread, access);
+  }
+  if (synchronizes && access.writes()) detail::end_epoch_if_needed(thread, access, {begun});
+}
+
+inline void note_fence(Thread& thread, u32 flags) {
+  if (!thread.synchronizes()) return;
+  if ((flags & kAcquires) != 0) thread.acquire(thread.acquired_at_fence);
+  if ((flags & kReleases) != 0) thread.release(thread.released_by_fence);
+}
+
+}  // namespace omnisan

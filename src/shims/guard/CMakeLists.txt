@@ -1,0 +1,6 @@
+add_library(omnisan_guard SHARED guard.cpp)
+target_link_libraries(omnisan_guard PRIVATE omnisan_base)
+target_compile_options(omnisan_guard PRIVATE -fno-exceptions -fno-stack-protector -fvisibility=hidden)
+target_link_options(omnisan_guard PRIVATE -nostdlib++ -static-libgcc -nostartfiles LINKER:-z,defs,--as-needed)
+set_target_properties(omnisan_guard PROPERTIES OUTPUT_NAME omnisan-guard LINKER_LANGUAGE C)
+install(TARGETS omnisan_guard LIBRARY DESTINATION ${OMNISAN_LIB_DIR})

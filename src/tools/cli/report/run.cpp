@@ -1,0 +1,136 @@
+#include "tools/cli/report/run.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+#include <stdexcept>
+#include <system_error>
+
+#include "abi/run_folder.h"
+#include "tools/cli/report/supervise.h"
+#include "tools/toolchain/installation.h"
+#include "tools/toolchain/process.h"
+
+namespace omnisan::findings {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kInterpreters[] = {"python", "ruby", "perl", "lua", "luajit", "php", "tclsh"};
+
+fs::path make_folder(const fs::path& pattern, fs::perms permissions) {
+  std::string name = pattern;
+  if (mkdtemp(name.data()) == nullptr) throw std::system_error(errno, std::generic_category(), "cannot make " + name);
+  fs::permissions(name, permissions);
+  return name;
+}
+
+// A server that drops its privileges must still be able to write here. So anyone may who knows the inner name, which
+// only the environment of the run tells.
+class RunFolder {
+ public:
+  RunFolder()
+      : outer_(make_folder(absolute(fs::temp_directory_path()) / "omnisan-run-XXXXXX", fs::perms{0711})),
+        inner_(make_folder(outer_ / "XXXXXX", fs::perms{01733})) {}
+  ~RunFolder() {
+    std::error_code ignored;
+    remove_all(outer_, ignored);
+  }
+  RunFolder(const RunFolder&) = delete;
+  RunFolder& operator=(const RunFolder&) = delete;
+
+  const fs::path& path() const { return inner_; }
+
+  void add(const char* name, const std::string& text) const {
+    write_file(inner_ / name, text);
+    permissions(inner_ / name, fs::perms{0666});
+  }
+
+ private:
+  fs::path outer_;
+  fs::path inner_;
+};
+
+// The program's own name and, for a script, the words of its first line.
+std::vector<std::string> names_behind(const std::string& command) {
+  std::vector<std::string> names = {command};
+  const std::vector<fs::path> programs = find_programs(command);
+  std::ifstream file(programs.empty() ? "" : programs.front());
+  if (std::string line; file.get() == '#' && file.get() == '!' && std::getline(file, line)) {
+    std::istringstream words(line);
+    for (std::string word; words >> word;) names.push_back(word);
+  }
+  return names;
+}
+
+std::string host_patterns(const Run& run) {
+  std::string patterns;
+  for (const std::string& pattern : run.hosts) patterns += pattern + ':';
+  if (!run.finds_host) return patterns;
+  for (const fs::path path : names_behind(run.command.front())) {
+    std::string name = path.filename();
+    name.erase(name.find_last_not_of("0123456789.") + 1);
+    for (const std::string_view interpreter : kInterpreters) {
+      if (name == interpreter) patterns += fmt::format("{0}:{0}[0-9]*:", name);
+    }
+  }
+  return patterns;
+}
+
+void preload_into(const std::string& patterns) {
+  const std::string library = Installation::of_this_program().lib_dir() / "libomnisan-hosting.so";
+  if (!fs::exists(library)) throw std::runtime_error(library + " is missing; build or install omnisan again");
+  if (library.find_first_of(" :") != std::string::npos) {
+    throw std::runtime_error(fmt::format(
+        "the loader cannot preload {}, as its path has a space or a colon; move it, or pass --no-host", library));
+  }
+  const std::string others = std::getenv("LD_PRELOAD") != nullptr ? std::getenv("LD_PRELOAD") : "";
+  if (others.find(library) == std::string::npos)
+    setenv("LD_PRELOAD", (others.empty() ? library : library + ':' + others).c_str(), 1);
+  setenv(run_folder::kHostsVariable, patterns.c_str(), 1);
+}
+
+// A mistake in a path should show before a long run, not after it.
+void check_outputs(const Request& request) {
+  for (const fs::path path : {request.json, request.sarif, request.html, request.new_suppressions}) {
+    if (!path.empty() && access((exists(path) ? path : absolute(path).parent_path()).c_str(), W_OK) != 0)
+      throw std::system_error(errno, std::generic_category(), "cannot write " + path.string());
+  }
+}
+
+}  // namespace
+
+int run_and_publish(const Run& run, const Request& request) {
+  check_outputs(request);
+  const RunFolder folder;
+  std::string suppression_files;
+  for (const std::string& path : run.suppressions) {
+    check_suppression_file(path);
+    suppression_files += fs::absolute(path).string() + '\n';
+  }
+  folder.add(run_folder::kSuppressionsFile, suppression_files);
+  folder.add(run_folder::kStartedFile, "");
+  // The runtime keeps quiet about known findings itself, so that the tests which have them pass.
+  if (!request.baseline.empty()) folder.add(run_folder::kBaselineFile, baseline_as_suppressions(request.baseline));
+  setenv(run_folder::kVariable, folder.path().c_str(), 1);
+  if (const std::string patterns = host_patterns(run); !patterns.empty()) preload_into(patterns);
+
+  const Outcome outcome = supervise(run.command, run.linger_seconds);
+  if (!outcome.started) return outcome.status;
+  if (outcome.left_processes) {
+    fmt::print(stderr,
+               "omnisan: warning: processes that the command started are still running, and their later findings are "
+               "not counted; --linger waits longer\n");
+  }
+  if (file_size(folder.path() / run_folder::kStartedFile) == 0)
+    fmt::print(stderr, "omnisan: warning: nothing was checked: no program built with omnisan-cc or omnisan-c++ ran\n");
+  if (publish({folder.path()}, request, stderr)) return kFindingStatus;
+  if (outcome.status != 0) fmt::print(stderr, "omnisan: the command failed with status {}\n", outcome.status);
+  return outcome.status;
+}
+
+}  // namespace omnisan::findings
