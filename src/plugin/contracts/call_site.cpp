@@ -3,6 +3,7 @@
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/Support/MemoryBuffer.h>
 
+#include "plugin/contracts/builtin.h"
 #include "plugin/contracts/table.h"
 #include "plugin/support/settings.h"
 #include "plugin/support/target.h"
@@ -18,7 +19,7 @@ ContractTable load_contracts(LLVMContext& context) {
   const auto add = [&](StringRef name, StringRef text) {
     for (const std::string& message : table.add_file(name, text)) context.emitError(message);
   };
-  add("omnisan's built-in contracts", builtin_contracts());
+  for (const auto& [library, text] : builtin_contracts()) add("omnisan's contracts for " + std::string(library), text);
   for (const std::string& path : contract_files()) {
     if (const auto file = MemoryBuffer::getFile(path)) {
       add(path, (*file)->getBuffer());

@@ -49,10 +49,4 @@ const Contract* ContractTable::find(const std::string& function) const {
   return nullptr;
 }
 
-std::string_view builtin_contracts() {
-  return
-#include "plugin/contracts/builtin.inc"
-      ;
-}
-
 }  // namespace omnisan

@@ -28,7 +28,4 @@ class ContractTable {
   std::deque<File> files_;
 };
 
-// The text of the contracts that every compilation starts with.
-std::string_view builtin_contracts();
-
 }  // namespace omnisan
