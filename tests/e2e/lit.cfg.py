@@ -9,8 +9,10 @@
   %status N COMMAND...       runs COMMAND and fails unless its exit status is N (128 + S after the signal S)
 """
 
+import importlib.util
 import os
 import shlex
+import shutil
 import sys
 
 import lit.formats
@@ -32,6 +34,15 @@ config.test_exec_root = os.path.join(prefix, "tests", "e2e")
 for name in [name for name in config.environment if name.endswith("SAN_OPTIONS")]:
     del config.environment[name]
 config.environment["PATH"] = os.pathsep.join([f"{prefix}/bin", llvm_bin, config.environment["PATH"]])
+
+# Tests of pages import Inputs/browser.py.
+config.environment["PYTHONPATH"] = f"{here}/Inputs"
+if "OMNISAN_SCREENSHOTS" in os.environ:
+    config.environment["OMNISAN_SCREENSHOTS"] = os.path.abspath(os.environ["OMNISAN_SCREENSHOTS"])
+if shutil.which("chromium") and shutil.which("chromedriver") and importlib.util.find_spec("selenium"):
+    config.available_features.add("chromium")
+else:
+    lit_config.warning("tests of pages are skipped; `scripts/setup viewers` installs Chromium and Selenium for them")
 
 config.substitutions += [
     (r"%cc\b", shlex.join([f"{prefix}/bin/omnisan-cc", "-g", "-pthread"])),
