@@ -28,9 +28,11 @@ void* find_in_cxx_libraries(const char* name);
 
 }  // namespace omnisan
 
-// Starts the definition of `name`. Its C++ name is another, so that the C library's declaration does not matter.
-#define OMNISAN_DEFINE(Result, name, ...)                              \
-  OMNISAN_EXPORT Result own_##name(__VA_ARGS__) OMNISAN_SYMBOL(#name); \
+// Starts the definition of `name`. Its C++ name is another, so that the C library's declaration does not matter. A
+// program that defines `name` itself reaches ours by the name that LLVM's sanitizers give to theirs.
+#define OMNISAN_DEFINE(Result, name, ...)                                                \
+  OMNISAN_EXPORT Result __interceptor_##name(__VA_ARGS__) __attribute__((alias(#name))); \
+  OMNISAN_EXPORT Result own_##name(__VA_ARGS__) OMNISAN_SYMBOL(#name);                   \
   Result own_##name(__VA_ARGS__)
 
 // The same for a function whose body calls OMNISAN_REAL(name).

@@ -29,8 +29,21 @@ void after_fork_in_child() OMNISAN_UNLOCKS(pause_lock) {
   leave(current_thread());
 }
 
+// A program may announce a fork and then leave it to the C library after all.
+constinit thread_local u32 forks_under_way = 0;
+
 }  // namespace
 
-void watch_for_forks() { pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child); }
+void prepare_for_fork() OMNISAN_LOCKS_UNANALYZED {
+  if (forks_under_way++ == 0) before_fork();
+}
+
+void finish_fork(bool is_child) OMNISAN_LOCKS_UNANALYZED {
+  if (forks_under_way != 0 && --forks_under_way == 0) is_child ? after_fork_in_child() : after_fork_in_parent();
+}
+
+void watch_for_forks() {
+  pthread_atfork(prepare_for_fork, [] { finish_fork(false); }, [] { finish_fork(true); });
+}
 
 }  // namespace omnisan

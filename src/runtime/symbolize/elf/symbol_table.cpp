@@ -45,7 +45,10 @@ std::optional<Symbol> SymbolTable::find(u64 address) const {
   if (after == places_.begin()) return std::nullopt;
   const Place* best = after - 1;
   for (const Place* alias = best; alias != places_.begin() && alias[-1].address == best->address; --alias) {
-    if (symbol_at(alias[-1]).st_size > symbol_at(*best).st_size) best = alias - 1;
+    // A sanitizer's second name for a function that it defines is not the one that people know.
+    const Elf64_Sym chosen = symbol_at(*best);
+    const bool is_second_name = std::string_view(names_.at(chosen.st_name).string()).starts_with("__interceptor_");
+    if (symbol_at(alias[-1]).st_size > chosen.st_size || is_second_name) best = alias - 1;
   }
 
   const Elf64_Sym symbol = symbol_at(*best);
