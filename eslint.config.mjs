@@ -9,5 +9,5 @@ export default [
     languageOptions: { sourceType: "script", globals: globals.browser },
     rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" },
   },
-  { files: ["src/tools/cli/mem/page/*.js"], languageOptions: { globals: { d3: "readonly", flamegraph: "readonly" } } },
+  { files: ["src/tools/cli/mem/page/*.js"], languageOptions: { globals: { d3: "readonly" } } },
 ];

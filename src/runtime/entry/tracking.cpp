@@ -91,8 +91,12 @@ uptr reallocate(Thread& thread, Caller caller, uptr address, usize size) {
   return block;
 }
 
-void mapped(Range pages) {
-  if (is_tracking_memory) Host()->mapped(pages, __builtin_frame_address(0));
+void mapped(Range pages, int protection) {
+  if (is_tracking_memory) Host()->mapped(pages, protection, __builtin_frame_address(0));
+}
+
+void protected_as(Range pages, int protection) {
+  if (is_tracking_memory) Host()->protected_as(pages, protection);
 }
 
 void unmapped(Range pages) {

@@ -22,7 +22,8 @@ void release(Thread& thread, Caller caller, uptr address, const Release& how);
 uptr reallocate(Thread& thread, Caller caller, uptr address, usize size);
 
 // These do nothing when tracking is off, except that `remap` makes the call.
-void mapped(Range pages);
+void mapped(Range pages, int protection);
+void protected_as(Range pages, int protection);
 void unmapped(Range pages);
 void* remap(Range old, usize size, int flags, FunctionRef<void*()> mremap);
 void stack_started(Range stack);

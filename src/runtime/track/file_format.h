@@ -12,7 +12,9 @@
 namespace omnisan::track {
 
 inline constexpr std::array<char, 8> kMagic = {'o', 'm', 'n', 'i', 't', 'r', 'a', 'k'};
-inline constexpr u32 kFormatVersion = 1;
+inline constexpr u32 kFormatVersion = 2;
+// Version 1 has the same layout. It lacks RegionKind::kInaccessible, and its samples are single moments.
+inline constexpr u32 kOldestFormatVersion = 1;
 
 inline constexpr u32 kMaxCategories = 512;
 inline constexpr u32 kMaxTallies = 64;
@@ -45,12 +47,15 @@ struct Counters {
   i64 total_count;
 };
 
+// Levels that hold until the next sample. The timeline has two for each window of changes: its highest levels, and
+// those that it left behind. The resident size of the latter is measured when the next window opens.
 struct Sample {
   u64 milliseconds;  // since tracking began
   u64 heap;
   u64 mapped;
   u64 resident;
 };
+inline constexpr u64 kWindowMilliseconds = 10;
 
 struct Header {
   std::array<char, 8> magic;  // this and the version keep their places in every version
@@ -62,8 +67,8 @@ struct Header {
   u64 began_unix_ns;   // when tracking began, which for a forked child is when its parent's did
   u64 began_clock_ms;  // the same on CLOCK_MONOTONIC
   u32 conditions;
-  u32 region_version;  // odd while the regions change
-  Sample latest;
+  u32 region_version;    // odd while the regions change
+  Sample latest;         // the highest levels of the last window, which is not in the timeline yet
   u64 quarantine_bytes;  // freed, and held back by the sanitizer
   char allocator[128];   // the name of the module that supplies malloc
   char command[1024];
@@ -122,8 +127,13 @@ enum class RegionKind : u32 {
   kStack,      // of a running thread
   kIdleStack,  // of a thread that has ended, which glibc may keep for the next; or the sanitizer's room for locals
   kTracker,
-  kShadow,  // the sanitizer's planes
+  kShadow,        // the sanitizer's planes
+  kInaccessible,  // mapped by the program with PROT_NONE and never opened since, so none of it can be resident
 };
+
+constexpr bool is_programs_mapping(RegionKind kind) {
+  return kind == RegionKind::kMapping || kind == RegionKind::kInaccessible;
+}
 
 struct Region {
   Range range;

@@ -18,7 +18,7 @@ std::span<Region> overlapping(std::span<Region> regions, Range range) {
 
 usize mapped_bytes_of(std::span<const Region> regions) {
   usize bytes = 0;
-  for (const Region& region : regions) bytes += region.kind == RegionKind::kMapping ? region.range.size() : 0;
+  for (const Region& region : regions) bytes += is_programs_mapping(region.kind) ? region.range.size() : 0;
   return bytes;
 }
 
@@ -30,9 +30,37 @@ std::optional<Region> RegionTable::find(uptr address) {
   return found.empty() ? std::nullopt : std::optional(found.front());
 }
 
+void RegionTable::add(Region region) {
+  const Locked locked(lock_);
+  replace(region.range, &region);
+}
+
+void RegionTable::remove(Range range) {
+  const Locked locked(lock_);
+  replace(range, nullptr);
+}
+
+void RegionTable::open(Range range) {
+  const Locked locked(lock_);
+  while (!range.empty()) {
+    const std::span<Region> regions = overlapping(file_->regions.used(), range);
+    const auto closed = std::ranges::find(regions, RegionKind::kInaccessible, &Region::kind);
+    if (closed == regions.end()) return;
+    Region opened{{std::max(closed->range.begin, range.begin), std::min(closed->range.end, range.end)},
+                  closed->owner,
+                  RegionKind::kMapping};
+    range.end = opened.range.begin;
+    // An arena that opens page by page stays one region.
+    for (const Region& next : overlapping(file_->regions.used(), {opened.range.begin - 1, opened.range.end + 1})) {
+      if (next.kind != opened.kind || next.owner != opened.owner) continue;
+      opened.range = {std::min(opened.range.begin, next.range.begin), std::max(opened.range.end, next.range.end)};
+    }
+    replace(opened.range, &opened);
+  }
+}
+
 void RegionTable::replace(Range range, const Region* replacement) {
   if (range.empty()) return;
-  const Locked locked(lock_);
   auto& table = file_->regions;
   const std::span<Region> old = overlapping(table.used(), range);
 

@@ -1,5 +1,6 @@
 #include "track/timeline.h"
 
+#include <algorithm>
 #include <charconv>
 #include <ctime>
 
@@ -18,8 +19,10 @@ u64 resident_bytes() {
   return pages * kPageSize;
 }
 
-const Sample& larger(const Sample& first, const Sample& second) {
-  return first.heap + first.mapped > second.heap + second.mapped ? first : second;
+void raise_to(u64& highest, u64 level) {
+  const std::atomic_ref shared(highest);
+  u64 known = shared.load(std::memory_order_relaxed);
+  while (level > known && !shared.compare_exchange_weak(known, level, std::memory_order_relaxed)) continue;
 }
 
 }  // namespace
@@ -30,31 +33,71 @@ u64 Timeline::milliseconds() const {
   return now.tv_sec * u64{1000} + now.tv_nsec / 1'000'000 - file_->header.began_clock_ms;
 }
 
-void Timeline::tick(u64 heap, u64 mapped) {
-  if (milliseconds() >= next_tick_.load(std::memory_order_relaxed)) sample_now(heap, mapped);
+u64 Timeline::heap_bytes() const {
+  return std::max<i64>(0, std::atomic_ref(file_->header.heap.published).load(std::memory_order_relaxed));
 }
 
-void Timeline::sample_now(u64 heap, u64 mapped) {
-  if (!lock_.try_lock()) return;
-  const u64 now = milliseconds();
-  next_tick_.store(now + kTickMilliseconds, std::memory_order_relaxed);
-  record({now, heap, mapped, resident_bytes()});
-  lock_.unlock();
+void Timeline::follow(FunctionRef<void()> change) {
+  if (const u64 now = milliseconds(); now >= window_end_.load(std::memory_order_acquire)) {
+    // The other threads wait here, or their changes would be taken for older than they are.
+    const Locked locked(lock_);
+    if (now >= window_end_.load(std::memory_order_relaxed)) open_window();
+  }
+  change();
+  raise_to(file_->header.latest.heap, heap_bytes());
+  raise_to(file_->header.latest.mapped, regions_.mapped_bytes());
 }
 
-void Timeline::record(const Sample& sample) {
-  file_->header.latest = sample;
+void Timeline::open_window_now() {
+  const Locked locked(lock_);
+  open_window();
+}
+
+void Timeline::open_window() {
+  const Sample now{milliseconds(), heap_bytes(), regions_.mapped_bytes(), resident_bytes()};
+  Sample& latest = file_->header.latest;
+  const auto replace = [](u64& field, u64 value) { return std::atomic_ref(field).exchange(value); };
+  const Sample highest{replace(latest.milliseconds, now.milliseconds), replace(latest.heap, now.heap),
+                       replace(latest.mapped, now.mapped), replace(latest.resident, now.resident)};
+  if (const u64 end = window_end_.load(std::memory_order_relaxed); end != 0)
+    record(highest, {std::min(end, now.milliseconds), now.heap, now.mapped, now.resident});
+  window_end_.store(now.milliseconds + kWindowMilliseconds, std::memory_order_release);
+}
+
+// The first window stays alone, so that the picture starts where the process did.
+bool Timeline::merge_into(Sample* window, const Sample& highest, const Sample& last) const {
+  Sample& top = window[0];
+  if (window == file_->timeline.items || top.milliseconds / interval_ != highest.milliseconds / interval_) return false;
+  top = {highest.heap + highest.mapped > top.heap + top.mapped ? highest.milliseconds : top.milliseconds,
+         std::max(top.heap, highest.heap), std::max(top.mapped, highest.mapped),
+         std::max({top.resident, window[1].resident, highest.resident})};
+  window[1] = last;
+  return true;
+}
+
+void Timeline::thin_out() {
   auto& table = file_->timeline;
-  if (table.size > 1 && sample.milliseconds / interval_ == table.used().back().milliseconds / interval_) {
-    table.used().back() = larger(table.used().back(), sample);
+  interval_ *= 2;
+  u32 kept = 2;
+  for (u32 at = 2; at < table.size; at += 2) {
+    if (merge_into(&table.items[kept - 2], table.items[at], table.items[at + 1])) continue;
+    table.items[kept++] = table.items[at];
+    table.items[kept++] = table.items[at + 1];
+  }
+  table.size = kept;
+}
+
+void Timeline::record(const Sample& highest, const Sample& last) {
+  auto& table = file_->timeline;
+  while (table.size == 0 || !merge_into(&table.items[table.size - 2], highest, last)) {
+    if (table.size == table.capacity()) {
+      thin_out();
+      continue;
+    }
+    if (!SharedFile::make_room(table, 2)) return;
+    for (const Sample& sample : {highest, last}) SharedFile::append(table, [&](Sample& fresh) { fresh = sample; });
     return;
   }
-  if (table.size == table.capacity()) {
-    for (u32 at = 1; at < table.size / 2; ++at) table.items[at] = larger(table.items[2 * at], table.items[2 * at + 1]);
-    table.size /= 2;
-    interval_ *= 2;
-  }
-  SharedFile::append(table, [&](Sample& fresh) { fresh = sample; });
 }
 
 }  // namespace omnisan::track

@@ -24,9 +24,11 @@ OMNISAN_INLINE bool raise_peak(Level& level, i64 unpublished) {
   return false;
 }
 
+constexpr bool fills_batch(i64 bytes) { return bytes <= -kBatchBytes || bytes >= kBatchBytes; }
+
 // Returns what remains unpublished.
 OMNISAN_INLINE i64 publish_batch(Level& level, i64 unpublished) {
-  if (unpublished > -kBatchBytes && unpublished < kBatchBytes) [[likely]]
+  if (!fills_batch(unpublished)) [[likely]]
     return unpublished;
   std::atomic_ref(level.published).fetch_add(unpublished, std::memory_order_relaxed);
   return 0;
@@ -150,10 +152,20 @@ bool Tracker::start(Mode mode, Allocator allocator) {
     return SharedFile::give_up("the tracker", "has run out of memory");
   }
   advise({address_of(active), address_of(active) + kPageSize}, MADV_WIPEONFORK);
-  timeline_.sample_now(0, 0);
+  timeline_.open_window_now();
   *active = true;
   active_ = active;
   return true;
+}
+
+OMNISAN_NOINLINE void Tracker::publish_heap(i64 bytes) {
+  timeline_.follow([&] { publish_batch(file_->header.heap, bytes); });
+}
+
+OMNISAN_INLINE void Tracker::set_unpublished_heap(TallyState& state, i64 bytes) {
+  if (fills_batch(bytes)) [[unlikely]]
+    publish_heap(std::exchange(bytes, 0));
+  state.unpublished_heap = bytes;
 }
 
 OMNISAN_INLINE void Tracker::count_in(TallyState& state, Block block, bool on_heap) {
@@ -169,8 +181,7 @@ OMNISAN_INLINE void Tracker::count_in(TallyState& state, Block block, bool on_he
 
   const i64 unpublished = state.unpublished_heap + size;
   if (raise_peak(header.heap, unpublished) && detail_) ++std::atomic_ref(header.peak_number);
-  state.unpublished_heap = publish_batch(header.heap, unpublished);
-  if (state.unpublished_heap != unpublished) timeline_.tick(published_heap(), regions_.mapped_bytes());
+  set_unpublished_heap(state, unpublished);
 }
 
 OMNISAN_INLINE void Tracker::count_out(TallyState& state, Block block, bool on_heap, bool short_lived) {
@@ -183,15 +194,7 @@ OMNISAN_INLINE void Tracker::count_out(TallyState& state, Block block, bool on_h
   add(state.tally->categories[category], -size, -1);
   state.unpublished[category] =
       publish_batch(file_->categories.items[category].level, state.unpublished[category] - size);
-  if (!on_heap) return;
-
-  const i64 unpublished = state.unpublished_heap - size;
-  state.unpublished_heap = publish_batch(header.heap, unpublished);
-  if (state.unpublished_heap != unpublished) timeline_.tick(published_heap(), regions_.mapped_bytes());
-}
-
-u64 Tracker::published_heap() const {
-  return std::max<i64>(0, std::atomic_ref(file_->header.heap.published).load(std::memory_order_relaxed));
+  if (on_heap) set_unpublished_heap(state, state.unpublished_heap - size);
 }
 
 void Tracker::allocated(uptr address, usize size, const void* frame) {
@@ -231,23 +234,26 @@ void Tracker::freed_aside(uptr address, Block block) {
 }
 
 void Tracker::add_region(Region region) {
-  regions_.add(region);
-  timeline_.tick(published_heap(), regions_.mapped_bytes());
+  timeline_.follow([&] { regions_.add(region); });
 }
 
-void Tracker::mapped(Range range, const void* frame) {
-  if (const Turn turn(*this); turn) add_region({range, owner_of(*turn, frame, thread_.tag), RegionKind::kMapping});
+void Tracker::mapped(Range range, int protection, const void* frame) {
+  const RegionKind kind = protection == PROT_NONE ? RegionKind::kInaccessible : RegionKind::kMapping;
+  if (const Turn turn(*this); turn) add_region({range, owner_of(*turn, frame, thread_.tag), kind});
 }
 
 void Tracker::mapped(Region region) {
   if (const Turn turn(*this); turn) add_region(region);
 }
 
+// Pages that are closed again keep their contents, so that changes nothing.
+void Tracker::protected_as(Range range, int protection) {
+  if (protection == PROT_NONE) return;
+  if (const Turn turn(*this); turn) timeline_.follow([&] { regions_.open(range); });
+}
+
 void Tracker::unmapped(Range range) {
-  const Turn turn(*this);
-  if (!turn) return;
-  timeline_.tick(published_heap(), regions_.mapped_bytes());
-  regions_.remove(range);
+  if (const Turn turn(*this); turn) timeline_.follow([&] { regions_.remove(range); });
 }
 
 std::optional<Region> Tracker::region_at(uptr address) {
@@ -263,7 +269,7 @@ void* Tracker::remap(Range old, usize size, int flags, const void* frame, Functi
   if (known) {
     mapped({result != MAP_FAILED ? pages_of(result, size) : leaving, known->owner, known->kind});
   } else if (result != MAP_FAILED) {
-    mapped(pages_of(result, size), frame);
+    mapped(pages_of(result, size), PROT_READ, frame);
   }
   return result;
 }
@@ -320,7 +326,7 @@ void Tracker::exiting() {
   // A child of vfork shares this memory with a parent that goes on.
   if (!active() || static_cast<int>(file_->header.pid) != process_id()) return;
   file_->header.exited = 1;
-  if (const Turn turn(*this); turn) timeline_.sample_now(published_heap(), regions_.mapped_bytes());
+  if (const Turn turn(*this); turn) timeline_.open_window_now();
 }
 
 Tracker::TallyState& Tracker::find_tally() {

@@ -47,8 +47,10 @@ class Tracker {
   void put_back(uptr address, Block block);
   void freed_aside(uptr address, Block block);
 
-  [[clang::not_tail_called]] void mapped(Range range, const void* frame);
+  [[clang::not_tail_called]] void mapped(Range range, int protection, const void* frame);
   void mapped(Region region);
+  // After a call of mprotect that succeeded.
+  void protected_as(Range range, int protection);
   // Called before the kernel can hand the range out again.
   void unmapped(Range range);
   // Makes the call `mremap`, whose result keeps the owner of the old range.
@@ -109,7 +111,8 @@ class Tracker {
   void count_out(TallyState& state, Block block, bool on_heap, bool short_lived);
   std::optional<Region> region_at(uptr address);
   void add_region(Region region);
-  u64 published_heap() const;
+  void set_unpublished_heap(TallyState& state, i64 bytes);
+  void publish_heap(i64 bytes);
 
   TallyState& find_tally() OMNISAN_LOCKS_UNANALYZED;
   bool open_tallies(u32 count);
@@ -126,7 +129,7 @@ class Tracker {
   BlockHash pool_blocks_{regions_};
   Catalog catalog_{file_};
   RegionTable regions_{file_};
-  Timeline timeline_{file_};
+  Timeline timeline_{file_, regions_};
   SpinLock<LockRank::kTrackerOpening> opening_lock_;  // for new tallies, and held across fork
   std::atomic<u32> tallies_held_for_fork_{0};
   TallyState tallies_[kMaxTallies];

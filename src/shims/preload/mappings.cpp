@@ -1,4 +1,4 @@
-// mmap, mremap and munmap.
+// mmap, mremap, mprotect and munmap.
 #include <sys/mman.h>
 
 #include <cstdarg>
@@ -17,8 +17,13 @@ OMNISAN_INLINE void* map(void* address, usize size, int protection, int flags, i
   if (process.heap_is_seen && !process.allocator_is_glibc && process.allocator.contains(OMNISAN_RETURN_ADDRESS())) {
     process.tracker.mapped({pages_of(result, size), 0, track::RegionKind::kHeap});
   } else {
-    process.tracker.mapped(pages_of(result, size), __builtin_frame_address(0));
+    process.tracker.mapped(pages_of(result, size), protection, __builtin_frame_address(0));
   }
+  return result;
+}
+
+int note_protection(int result, void* address, usize size, int protection) {
+  if (result == 0) process.tracker.protected_as(pages_of(address, size), protection);
   return result;
 }
 
@@ -31,6 +36,16 @@ OMNISAN_EXPORT void* mmap(void* address, usize size, int protection, int flags, 
 OMNISAN_EXPORT void* mmap64(void* address, usize size, int protection, int flags, int descriptor,
                             off_t offset) noexcept {
   return map(address, size, protection, flags, descriptor, offset);
+}
+
+OMNISAN_EXPORT int mprotect(void* address, usize size, int protection) noexcept {
+  tracker();
+  return note_protection(next.mprotect(address, size, protection), address, size, protection);
+}
+
+OMNISAN_EXPORT int pkey_mprotect(void* address, usize size, int protection, int key) noexcept {
+  tracker();
+  return note_protection(next.pkey_mprotect(address, size, protection, key), address, size, protection);
 }
 
 OMNISAN_EXPORT int munmap(void* address, usize size) noexcept {

@@ -20,7 +20,8 @@ namespace omnisan::preload {
 // clang-format off
 #define OMNISAN_HIDDEN_FUNCTIONS(X)                                                                           \
   X(malloc) X(free) X(calloc) X(realloc) X(memalign) X(aligned_alloc) X(posix_memalign) X(valloc) X(pvalloc)  \
-  X(mmap) X(munmap) X(mremap) X(pthread_create) X(__register_atfork) X(dlclose) X(_exit)
+  X(mmap) X(munmap) X(mremap) X(mprotect) X(pkey_mprotect)                                                    \
+  X(pthread_create) X(__register_atfork) X(dlclose) X(_exit)
 // clang-format on
 
 // All are looked up at the start: a later lookup would take the loader's lock and replace the program's dlerror.

@@ -77,6 +77,7 @@ class BrowserTest(unittest.TestCase):
         return text
 
     def click(self, selector):
+        self.evaluate("arguments[0].scrollIntoView({block: 'center'})", self.find(selector))
         self.find(selector).click()
         self.settle()
 

@@ -110,15 +110,45 @@ TEST_F(Tables, CategoriesBeyondTheLimitMergeAndSaySo) {
 }
 
 TEST_F(Tables, ALongTimelineKeepsItsStartItsPeakAndAnEvenSpread) {
-  Timeline timeline(file_);
+  Timeline timeline(file_, regions_);
   constexpr u64 kEnd = 10'000'000;
-  for (u64 time = 0; time <= kEnd; time += 50) timeline.record({time, time == 1'234'550 ? 999 : random_() % 100, 0, 0});
+  for (u64 time = 0; time <= kEnd; time += 50)
+    timeline.record({time, time == 1'234'550 ? 999 : random_() % 100, 0, 0}, {time + 10, 0, 0, 0});
   const auto samples = file_->timeline.used();
   EXPECT_EQ(samples.front().milliseconds, 0);
   EXPECT_EQ(std::ranges::max(samples, {}, &Sample::heap).milliseconds, 1'234'550);
-  EXPECT_EQ(file_->header.latest.milliseconds, kEnd);
+  EXPECT_EQ(samples.back().milliseconds, kEnd + 10);
   for (usize at = 1; at < samples.size(); ++at)
     ASSERT_LT(samples[at].milliseconds - samples[at - 1].milliseconds, kEnd / 50);
+}
+
+TEST_F(Tables, ThinningKeepsTheLevelBetweenBursts) {
+  Timeline timeline(file_, regions_);
+  constexpr u64 kBursts = 40;
+  constexpr u64 kPeriod = 100'000;
+  for (u64 burst = 0; burst < kBursts; ++burst) {
+    for (u64 time = burst * kPeriod; time < burst * kPeriod + 1000; time += 10)
+      timeline.record({time, 1000 + random_() % 100, 0, 0}, {time + 10, burst, 0, 0});
+  }
+  const auto samples = file_->timeline.used();
+  for (u64 burst = 0; burst < kBursts; ++burst) {
+    const auto next = std::ranges::upper_bound(samples, burst * kPeriod + kPeriod / 2, {}, &Sample::milliseconds);
+    EXPECT_EQ(next[-1].heap, burst);
+  }
+}
+
+TEST_F(Tables, AReservationThatOpensPageByPageStaysTwoRegions) {
+  constexpr uptr kBegin = 1024 * kPageSize;
+  regions_.add({{kBegin, kBegin + 100 * kPageSize}, 7, RegionKind::kInaccessible});
+  for (uptr page = 0; page < 60; ++page) regions_.open({kBegin + page * kPageSize, kBegin + (page + 1) * kPageSize});
+  ASSERT_EQ(file_->regions.size, 2);
+  EXPECT_EQ(regions_.find(kBegin)->range.size(), 60 * kPageSize);
+  EXPECT_EQ(regions_.find(kBegin + 60 * kPageSize)->kind, RegionKind::kInaccessible);
+  regions_.open({kBegin + 80 * kPageSize, kBegin + 90 * kPageSize});
+  regions_.open({0, 2 * kBegin});
+  ASSERT_EQ(file_->regions.size, 1);
+  EXPECT_EQ(regions_.find(kBegin)->kind, RegionKind::kMapping);
+  EXPECT_EQ(regions_.mapped_bytes(), 100 * kPageSize);
 }
 
 }  // namespace

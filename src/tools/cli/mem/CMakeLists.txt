@@ -8,7 +8,7 @@ target_compile_options(omnisan_mem PRIVATE -O1)
 set_source_files_properties(tracker_file.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(omnisan_mem
   PUBLIC omnisan_track
-  PRIVATE omnisan_toolchain omnisan_symbolize fmt::fmt nlohmann_json::nlohmann_json ZLIB::ZLIB)
+  PRIVATE omnisan_toolchain omnisan_report omnisan_symbolize fmt::fmt nlohmann_json::nlohmann_json ZLIB::ZLIB)
 
 # The parts of the page that --html writes: our own, and those that scripts/fetch-page-libraries has fetched.
 file(GLOB page_parts CONFIGURE_DEPENDS page/* ${PROJECT_SOURCE_DIR}/third_party/page/*)

@@ -18,7 +18,8 @@ using track::RegionKind;
 
 Part part_of(RegionKind kind) {
   switch (kind) {
-    case RegionKind::kMapping: return Part::kMappings;
+    case RegionKind::kMapping:
+    case RegionKind::kInaccessible: return Part::kMappings;
     case RegionKind::kHeap: return Part::kHeap;
     case RegionKind::kStack:
     case RegionKind::kIdleStack: return Part::kStacks;

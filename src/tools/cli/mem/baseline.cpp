@@ -17,7 +17,7 @@ namespace omnisan::mem {
 namespace {
 
 constexpr std::string_view kFormatName = "omnisan-baseline";
-constexpr int kBaselineVersion = 1;
+constexpr int kBaselineVersion = 2;
 
 std::filesystem::path path_of(int pid, const std::string& name) {
   const auto allowed = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '-' || letter == '_'; };
@@ -33,23 +33,24 @@ std::ostream& operator<<(std::ostream& out, const Usage& usage) {
   return out << '\n';
 }
 
-std::istream& operator>>(std::istream& in, Usage& usage) {
-  for (const auto& [name, member] : kUsageFields) in >> usage.*member;
-  return in;
-}
-
-Snapshot read_figures(std::istream& in) {
+Snapshot read_figures(std::istream& in, int version) {
+  const auto read = [&](Usage& usage) {
+    for (const auto& [name, member] : kUsageFields) {
+      if (version > 1 || member != &Usage::mapped_inaccessible_bytes) in >> usage.*member;
+    }
+  };
   Snapshot earlier;
   usize categories = 0;
   usize sites = 0;
   in >> earlier.began_unix_ns >> earlier.start_ticks >> earlier.milliseconds >> earlier.has_resident >> categories >>
       sites;
   for (auto& part : earlier.parts) in >> part.now.reserved_bytes >> part.now.resident_bytes;
-  in >> earlier.total.now;
-  while (in && earlier.categories.size() < categories) in >> earlier.categories.emplace_back().now;
+  read(earlier.total.now);
+  while (in && earlier.categories.size() < categories) read(earlier.categories.emplace_back().now);
   while (in && earlier.sites.size() < sites) {
     Site& site = earlier.sites.emplace_back();
-    in >> site.id >> site.now;
+    in >> site.id;
+    read(site.now);
   }
   return earlier;
 }
@@ -106,11 +107,11 @@ void compare_with_baseline(Snapshot& snapshot, const std::string& name) {
   std::string format;
   int version = 0;
   in >> format >> version;
-  if (format == kFormatName && version != kBaselineVersion) {
-    throw std::runtime_error(fmt::format("{} has format version {}, and this omnisan reads version {}", path.string(),
-                                         version, kBaselineVersion));
+  if (format == kFormatName && (version < 1 || version > kBaselineVersion)) {
+    throw std::runtime_error(fmt::format("{} has format version {}, and this omnisan reads versions 1 to {}",
+                                         path.string(), version, kBaselineVersion));
   }
-  const Snapshot earlier = read_figures(in);
+  const Snapshot earlier = read_figures(in, version);
   if (!in || format != kFormatName) throw std::runtime_error(fmt::format("{} is damaged", path.string()));
   if (earlier.began_unix_ns != snapshot.began_unix_ns || earlier.start_ticks != snapshot.start_ticks) {
     throw std::runtime_error(

@@ -17,6 +17,7 @@ std::string dump(const Json& json, int indent) { return json.dump(indent, ' ', f
 Json figures(const Snapshot& snapshot, const Usage& usage) {
   Json json;
   for (const auto& [name, member] : kUsageFields) json[name] = usage.*member;
+  json["held_bytes"] = snapshot.held_bytes(usage);
   if (!snapshot.has_resident) json["mapped_resident_bytes"] = nullptr;
   if (snapshot.mode != track::Mode::kDetail) json["short_lived_count"] = nullptr;
   return json;
@@ -122,7 +123,7 @@ std::string page_json(const Snapshot& snapshot, Symbols& symbols) {
     Json& stack = sites.emplace_back(site_json(snapshot, site))["stack"] = Json::array();
     for (const SourceLine* line : symbols.lines_of(site)) {
       const auto [entry, is_new] = indexes.emplace(line, lines.size());
-      if (is_new) lines.emplace_back(line_json(*line))["name"] = line->short_name();
+      if (is_new) lines.emplace_back(line_json(*line))["name"] = line->folded_name();
       stack.push_back(entry->second);
     }
   }

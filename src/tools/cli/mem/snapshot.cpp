@@ -120,7 +120,9 @@ void read_areas(Snapshot& snapshot, const TrackerFile& file) {
   }
   snapshot.thread_count = 1;
   for (const track::Region& region : regions) {
-    if (region.kind == RegionKind::kMapping) add_to_owner(snapshot, region.owner, {.mapped_count = 1});
+    if (is_programs_mapping(region.kind)) add_to_owner(snapshot, region.owner, {.mapped_count = 1});
+    if (region.kind == RegionKind::kInaccessible)
+      add_to_owner(snapshot, region.owner, {.mapped_inaccessible_bytes = static_cast<i64>(region.range.size())});
     if (region.kind == RegionKind::kStack) ++snapshot.thread_count;
   }
 }
@@ -136,8 +138,16 @@ void read_timeline(Snapshot& snapshot, const TrackerFile& file) {
   last.heap = snapshot.total.now.live_bytes;
   last.mapped = snapshot.total.now.mapped_bytes;
   if (snapshot.has_resident) last.resident = snapshot.all_parts().now.resident_bytes;
-  snapshot.timeline.push_back(last);
   snapshot.milliseconds = last.milliseconds;
+
+  // The process has not stored its last window yet.
+  const track::Sample& highest = file->header.latest;
+  const u64 window_end = std::min(highest.milliseconds + track::kWindowMilliseconds, last.milliseconds);
+  const u64 published = std::max<i64>(file->header.heap.published, 0);
+  snapshot.timeline.insert(snapshot.timeline.end(),
+                           {highest, {window_end, published, last.mapped, last.resident}, last});
+  // It may have gone on while its file was read.
+  std::ranges::stable_sort(snapshot.timeline, {}, &track::Sample::milliseconds);
 }
 
 i64 weight_of(const Snapshot& snapshot, const Compared<Usage>& figure, Order order) {
@@ -203,6 +213,11 @@ Snapshot take_snapshot(int pid) {
     if (!category.is_pool()) snapshot.total.now += category.now;
   }
   snapshot.total.now.peak_bytes = std::max(file->header.heap.peak, snapshot.total.now.live_bytes);
+  if (const Usage& total = snapshot.total.now;
+      !snapshot.has_resident && snapshot.held_bytes(total) > total.live_bytes) {
+    snapshot.notes.emplace_back(
+        "Which pages were touched is not known, so mappings count as held in full, unless they were never accessible.");
+  }
   read_timeline(snapshot, file);
   return snapshot;
 }

@@ -21,6 +21,7 @@ struct Usage {
   i64 mapped_bytes = 0;
   i64 mapped_count = 0;
   i64 mapped_resident_bytes = 0;
+  i64 mapped_inaccessible_bytes = 0;
 
   Usage& operator+=(const Usage& other);
   Usage& operator-=(const Usage& other);
@@ -41,6 +42,7 @@ inline constexpr UsageField kUsageFields[] = {
     {"mapped_bytes", &Usage::mapped_bytes},
     {"mapped_count", &Usage::mapped_count},
     {"mapped_resident_bytes", &Usage::mapped_resident_bytes},
+    {"mapped_inaccessible_bytes", &Usage::mapped_inaccessible_bytes},
 };
 
 // Every byte of the address space belongs to one part.
@@ -148,9 +150,11 @@ struct Snapshot {
   std::vector<u64> frames_of(const Site& site) const;
   const Site* find_site(track::Owner id) const;
 
-  // The memory behind `usage`: its blocks, and as much of its mappings as is known to be in use.
+  // The memory behind `usage`: its blocks, and as much of its mappings as is resident or, where that is not known, may
+  // be.
   i64 held_bytes(const Usage& usage) const {
-    return usage.live_bytes + (has_resident ? usage.mapped_resident_bytes : usage.mapped_bytes);
+    return usage.live_bytes +
+           (has_resident ? usage.mapped_resident_bytes : usage.mapped_bytes - usage.mapped_inaccessible_bytes);
   }
 };
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <new>
 
+#include "report/names.h"
 #include "symbolize/support/side_stack.h"
 #include "symbolize/symbolizer.h"
 #include "track/loaded_module.h"
@@ -45,6 +46,11 @@ std::string SourceLine::short_name() const {
   if (function.empty()) return fmt::format("{}+{:#x}", track::base_name(module), offset);
   const std::string name = without_types(function);
   return name.empty() ? function : name;
+}
+
+std::string SourceLine::folded_name() const {
+  Text folded;
+  return function.empty() ? short_name() : std::string((folded << Folded{function}).view());
 }
 
 bool SourceLine::is_library_code() const {

@@ -19,6 +19,8 @@ struct SourceLine {
 
   // The function without its parameters and template arguments, or else the module and the offset.
   std::string short_name() const;
+  // The function as reports show it, which still tells overloads and instances apart; or else as above.
+  std::string folded_name() const;
   // True for the C and C++ libraries, which say less about a call site than their callers do.
   bool is_library_code() const;
 };

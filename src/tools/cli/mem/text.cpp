@@ -205,14 +205,17 @@ class Printer {
 
   std::string parts_without_kernel() const {
     const auto by_resident = std::ranges::max(snapshot_.timeline, {}, &track::Sample::resident);
-    return table_text(
-        {{"Heap", remark_on(Part::kHeap)},
-         {"Mappings", fmt::format("{} in {}", bytes(snapshot_.total.now.mapped_bytes), remark_on(Part::kMappings))},
-         {"Thread stacks", remark_on(Part::kStacks)},
-         {"Resident",
-          fmt::format("{} when last sampled, {} at most", bytes(static_cast<i64>(snapshot_.timeline.back().resident)),
-                      bytes(static_cast<i64>(by_resident.resident)))}},
-        "<<");
+    const Usage& total = snapshot_.total.now;
+    std::string mappings = fmt::format("{} in {}", bytes(total.mapped_bytes), remark_on(Part::kMappings));
+    if (total.mapped_inaccessible_bytes != 0)
+      mappings += fmt::format(", {} of it never accessible", bytes(total.mapped_inaccessible_bytes));
+    return table_text({{"Heap", remark_on(Part::kHeap)},
+                       {"Mappings", mappings},
+                       {"Thread stacks", remark_on(Part::kStacks)},
+                       {"Resident", fmt::format("{} when last sampled, {} at most",
+                                                bytes(static_cast<i64>(snapshot_.timeline.back().resident)),
+                                                bytes(static_cast<i64>(by_resident.resident)))}},
+                      "<<");
   }
 
   std::string site_figures(const Site& site) const {
@@ -227,6 +230,8 @@ class Printer {
       if (snapshot_.has_resident) {
         kinds.push_back(fmt::format("{}{} resident", bytes(now.mapped_resident_bytes),
                                     aside(bytes_change(change.mapped_resident_bytes))));
+      } else if (now.mapped_inaccessible_bytes != 0) {
+        kinds.push_back(fmt::format("{} of it never accessible", bytes(now.mapped_inaccessible_bytes)));
       }
     }
     std::string text =

@@ -55,10 +55,11 @@ class Reader {
     Header& header = file_.header;
     read(&header, offsetof(Header, mode));
     if (header.magic != kMagic) throw std::runtime_error(fmt::format("{} is not a tracker file", path_));
-    if (header.version != kFormatVersion) {
-      throw std::runtime_error(fmt::format(
-          "{} has format version {}, and this omnisan reads version {}; use the omnisan that started the process",
-          path_, header.version, kFormatVersion));
+    if (header.version < kOldestFormatVersion || header.version > kFormatVersion) {
+      throw std::runtime_error(
+          fmt::format("{} has format version {}, and this omnisan reads versions {} to {}; use the omnisan that "
+                      "started the process",
+                      path_, header.version, kOldestFormatVersion, kFormatVersion));
     }
     read(&header, sizeof header);
     require(header.mode <= Mode::kDetail && static_cast<int>(header.pid) == pid && header.heap.peak >= 0, "its header");
@@ -109,7 +110,7 @@ class Reader {
     for (Region region : regions) {
       const bool owned =
           is_site(region.owner) ? site_of(region.owner) < file_.sites.size : region.owner < file_.categories.size;
-      require(region.kind <= RegionKind::kShadow && (owned || region.kind != RegionKind::kMapping), "a mapping");
+      require(region.kind <= RegionKind::kInaccessible && (owned || !is_programs_mapping(region.kind)), "a mapping");
       region.range.end = std::min(region.range.end, limit);
       if (region.range.empty()) continue;
       limit = region.range.begin;

@@ -113,6 +113,21 @@ class Folder(TrackerTest):
         self.assertEqual(result.returncode, 0)
         self.assertIn(b"memory is not tracked: the limit on file sizes", result.stderr)
 
+    def test_files_of_version_1_open(self):
+        run = self.start(subject(), "sites", detail=True)
+        self.mem(run.pid, "baseline")
+        run.go_on()
+        run.kill()
+        expected = self.report(run.pid, "detail.diff")
+        with open(self.folder / f"{run.pid}.track", "r+b") as file:
+            os.pwrite(file.fileno(), bytes([1]), 8)
+        # Version 1 lacks the last figure of the total, of each category and of each call site.
+        (baseline,) = self.folder.glob(f"{run.pid}.default.*")
+        rows = [line.split() for line in baseline.read_text().splitlines()[1:]]
+        lines = [" ".join(row[:-1] if len(row) > 9 else row) for row in rows]
+        baseline.write_text("\n".join(["omnisan-baseline 1", *lines]))
+        self.assertEqual(self.report(run.pid, "detail.diff"), expected)
+
     def test_damage_gets_a_message(self):
         run = self.start(subject(), "sites", detail=True)
         run.kill()

@@ -26,6 +26,10 @@ def subject():
     return build("subject", "subject.c")
 
 
+def gallery():
+    return build("gallery", "gallery.cpp", "-fno-optimize-sibling-calls", compiler="clang++")
+
+
 def plugin(name, size):
     return build(f"lib{name}.so", "plugin.cpp", "-shared", "-fPIC", f"-DMAKER={name}", f"-DSIZE={size}",
                  compiler="clang++")
@@ -60,14 +64,15 @@ class Tracked:
     def __init__(self, command, environment):
         self.process = subprocess.Popen(command, bufsize=0, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
                                         env=os.environ | environment, process_group=0)
-        self.pid = self.process.pid
+        self.pid = self.stopped = self.process.pid
 
     def wait_for_stop(self):
         return int(self.process.stdout.readline())
 
-    def go_on(self):
-        self.process.stdin.write(b"\n")
-        return self.wait_for_stop()
+    def go_on(self, steps="\n"):
+        """Sends a letter for each stop that the program is to leave. Returns the last id that it prints."""
+        self.process.stdin.write(steps.encode())
+        return [self.stopped, *(self.wait_for_stop() for _ in steps)][-1]
 
     def kill(self):
         if self.process.poll() is None:

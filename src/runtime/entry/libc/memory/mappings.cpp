@@ -71,12 +71,24 @@ OMNISAN_INTERPOSE(void*, mmap, void* address, usize size, int protection, int fl
   reset(pages);
   if (stays_unwritable(protection, flags, file) && is_program_memory(pages)) mark_constant(pages);
   set_anonymous(pages, (flags & MAP_ANONYMOUS) != 0);
-  tracking::mapped(pages);
+  tracking::mapped(pages, protection);
   return mapped;
 }
 
 OMNISAN_DEFINE(void*, mmap64, void* address, usize size, int protection, int flags, int file, off_t offset) {
   return own_mmap(address, size, protection, flags, file, offset);
+}
+
+OMNISAN_INTERPOSE(int, mprotect, void* address, usize size, int protection) {
+  const int result = OMNISAN_REAL(mprotect)(address, size, protection);
+  if (result == 0) tracking::protected_as(pages_at(address, size), protection);
+  return result;
+}
+
+OMNISAN_INTERPOSE(int, pkey_mprotect, void* address, usize size, int protection, int key) {
+  const int result = OMNISAN_REAL(pkey_mprotect)(address, size, protection, key);
+  if (result == 0) tracking::protected_as(pages_at(address, size), protection);
+  return result;
 }
 
 OMNISAN_INTERPOSE(int, munmap, void* address, usize size) {
