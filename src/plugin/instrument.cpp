@@ -7,6 +7,7 @@
 #include "plugin/access/checks.h"
 #include "plugin/access/lowering.h"
 #include "plugin/access/runtime_calls.h"
+#include "plugin/access/volatile_partners.h"
 #include "plugin/calls/calls.h"
 #include "plugin/support/target.h"
 #include "plugin/uninit/value_checks.h"
@@ -90,6 +91,7 @@ void instrument(Module& module, ModuleAnalysisManager& analyses) {
   const Settings settings = Settings::from_command_line();
   auto& function_analyses = analyses.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager();
   choose_functions(module);
+  make_volatile_partners_atomic(module);
   const auto globals = settings.checks_globals ? choose_globals(module) : std::vector<GlobalVariable*>{};
 
   VariableInfo info(module);

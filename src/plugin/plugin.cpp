@@ -1,4 +1,4 @@
-// Hooks the instrumentation into clang's pipeline, behind the optimizer.
+// Hooks the instrumentation into clang's pipeline. All but a little preparation comes behind the optimizer.
 #include <llvm/Config/llvm-config.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/Instrumentation/SanitizerCoverage.h>
@@ -10,9 +10,19 @@
 
 #include "plugin/instrument.h"
 #include "plugin/support/settings.h"
+#include "plugin/uninit/openmp_captures.h"
 
 namespace omnisan {
 namespace {
+
+struct PreparePass : llvm::PassInfoMixin<PreparePass> {
+  static llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& /*analyses*/) {
+    allow_unset_openmp_captures(module);
+    return llvm::PreservedAnalyses::none();
+  }
+
+  static bool isRequired() { return true; }
+};
 
 struct InstrumentPass : llvm::PassInfoMixin<InstrumentPass> {
   static llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& analyses) {
@@ -31,6 +41,8 @@ struct InstrumentPass : llvm::PassInfoMixin<InstrumentPass> {
 };
 
 void register_passes(llvm::PassBuilder& builder) {
+  builder.registerPipelineStartEPCallback(
+      [](llvm::ModulePassManager& passes, auto /*level*/) { passes.addPass(PreparePass()); });
   builder.registerOptimizerLastEPCallback([](llvm::ModulePassManager& passes, auto... /*level_and_phase*/) {
     // clang's own run of this comes too late to see any function. It does nothing unless the driver asks for it.
     passes.addPass(llvm::SanitizerCoveragePass());

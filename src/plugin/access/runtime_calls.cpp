@@ -1,7 +1,9 @@
 #include "plugin/access/runtime_calls.h"
 
 #include <llvm/ADT/StringSwitch.h>
+#include <llvm/IR/InlineAsm.h>
 
+#include "plugin/support/platform/inline_assembly.h"
 #include "plugin/support/target.h"
 #include "plugin/uninit/taps.h"
 
@@ -33,6 +35,8 @@ class Rewriter {
     if (auto* fence = dyn_cast<FenceInst>(&instruction)) return announce(*fence);
     if (instruction.isAtomic()) return bracket_instruction(instruction);
     if (isa<VAStartInst, VACopyInst>(instruction)) return initialize_va_list(cast<IntrinsicInst>(instruction));
+    if (isa<CallInst, CallBrInst>(instruction) && cast<CallBase>(instruction).isInlineAsm())
+      return model_assembly(cast<CallBase>(instruction));
     if (auto* call = dyn_cast<CallInst>(&instruction); call != nullptr && call->getCalledFunction() != nullptr)
       bracket_library_call(*call);
   }
@@ -62,10 +66,13 @@ class Rewriter {
   }
 
   void announce(FenceInst& fence) {
-    if (fence.getSyncScopeID() == SyncScope::SingleThread) return;
-    if (isAcquireOrStronger(fence.getOrdering())) module_flags |= kHasAcquireFence;
-    Emitter out(&fence);
-    out.call(Entry::fence, {out.getInt32(flags_of(fence.getOrdering()))});
+    if (fence.getSyncScopeID() != SyncScope::SingleThread) announce_fence(fence, flags_of(fence.getOrdering()));
+  }
+
+  void announce_fence(Instruction& before, u32 flags) {
+    if ((flags & kAcquires) != 0) module_flags |= kHasAcquireFence;
+    Emitter out(&before);
+    out.call(Entry::fence, {out.getInt32(flags)});
   }
 
   // `done` gives, behind the operation, the flags of what it did. Even a function without checks synchronises.
@@ -113,6 +120,56 @@ class Rewriter {
                                         out.getInt32(kReads | flags_of(swap->getFailureOrdering())));
               });
     }
+  }
+
+  void model_assembly(CallBase& statement) {
+    const AssemblyEffects effects = read_inline_assembly(statement);
+    if (effects.fence_flags != 0) announce_fence(statement, effects.fence_flags);
+    if (effects.atomics.empty()) return;
+    const bool fits_bracket = effects.atomics.size() == 1 && effects.is_straight && !statement.isTerminator();
+    if (fits_bracket) return bracket_assembly(statement, effects.atomics.front());
+    // It may wait for another thread, so no word can stay locked meanwhile. It releases early and acquires late.
+    const SmallVector<Instruction*, 2> continuations = continuations_of(statement);
+    for (const AssemblyAtomic& atomic : effects.atomics) {
+      Emitter out(&statement);
+      Value* address = atomic.emit_address(out);
+      Value* size = out.getInt64(atomic.size);
+      Value* flags = out.getInt32(checks_ | atomic.flags);
+      out.call(Entry::end_atomic, {address, size, flags, out.call(Entry::begin_atomic, {address, size, flags})});
+      for (Instruction* next : continuations) {
+        out.move_to(next);
+        out.call(Entry::contract_acquire, {address});
+      }
+    }
+  }
+
+  void bracket_assembly(CallBase& statement, const AssemblyAtomic& atomic) const {
+    Emitter out(&statement);
+    Instruction* next = statement.getNextNode();
+    demand(atomic.base, statement);
+    bracket(statement, atomic.emit_address(out), out.getInt64(atomic.size), atomic.flags,
+            [&](Emitter& behind) { return behind.getInt32(atomic.flags); });
+    // The MemorySanitizer pass would do this for the other results in memory, but the statement is hidden from it now.
+    out.move_to(next);
+    unsigned argument = 0;
+    for (const auto& constraint : cast<InlineAsm>(statement.getCalledOperand())->ParseConstraints()) {
+      if (!constraint.hasArg()) continue;
+      Value* place = statement.getArgOperand(argument);
+      Type* type = statement.getParamElementType(argument++);
+      if (constraint.Type == InlineAsm::isOutput && place != atomic.base && type->isSized())
+        out.call(Entry::mark_initialized, {place, size_of(statement, type)});
+    }
+  }
+
+  // An `asm goto` has several, and each gets a block of its own.
+  static SmallVector<Instruction*, 2> continuations_of(CallBase& statement) {
+    if (!statement.isTerminator()) return {statement.getNextNode()};
+    SmallVector<Instruction*, 2> continuations;
+    for (unsigned way = 0; way < statement.getNumSuccessors(); ++way) {
+      SplitCriticalEdge(&statement, way);
+      continuations.push_back(&*statement.getSuccessor(way)->getFirstInsertionPt());
+    }
+    return continuations;
   }
 
   // libatomic's functions for objects of odd sizes. Each takes the size and the object first, and the orders last.
