@@ -124,6 +124,8 @@ struct Finding {
   // Names the block, variable or origin at fault. Findings of one kind with the same subject are the same bug seen
   // from another line. Zero if there is none.
   u64 subject = 0;
+  // Of a race: the file name of a prebuilt library that could have ordered the two accesses. Null if none could.
+  const char* unconfirmed_by = nullptr;
   // The first piece is where it happened.
   Vector<Evidence> evidence;
 

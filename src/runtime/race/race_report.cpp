@@ -51,11 +51,14 @@ void add_lock_stacks(Finding& finding) {
 
 }  // namespace
 
-void report_race(Thread& thread, const Access& access, uptr word, const Conflict& conflict) {
+void report_race(Thread& thread, const Access& access, uptr word, const Conflict& conflict,
+                 const char* unconfirmed_by) {
   if (!options.detect_races || thread.ignores.accesses != 0) return;
   if (are_races_benign(word + std::countr_zero(conflict.bytes))) return;
-  if (!is_first_occurrence(Kind::kDataRace, u64{thread.stack_id(access.caller)} << 32 | conflict.site)) return;
-  Finding finding{.kind = Kind::kDataRace, .address = word + std::countr_zero(conflict.bytes)};
+  const u64 places = u64{thread.stack_id(access.caller)} << 32 | conflict.site;
+  if (!is_first_occurrence(Kind::kDataRace, hash_mix(places, unconfirmed_by != nullptr))) return;
+  Finding finding{
+      .kind = Kind::kDataRace, .address = word + std::countr_zero(conflict.bytes), .unconfirmed_by = unconfirmed_by};
   finding.add(access.evidence(thread)).locks = thread.trace.held_locks();
   finding.add(earlier_access(word, conflict));
   if (conflict.record.born()) {

@@ -202,7 +202,7 @@ Writer& operator<<(Writer& out, JsonString string) {
 void write_json_record(Writer& out, const Finding& finding, const Verdict& verdict) {
   {
     Group object(out, "{}");
-    object.text("format", "omnisan-finding");
+    object.text("format", verdict.is_unconfirmed ? "omnisan-unconfirmed" : "omnisan-finding");
     object.number("version", 1);
     object.text("kind", name_of(finding.kind));
     object.member("fingerprints") << R"({"v1":")" << verdict.fingerprint << "\"}";
@@ -214,6 +214,7 @@ void write_json_record(Writer& out, const Finding& finding, const Verdict& verdi
       suppression.text("file", entry->file);
       suppression.number("line", entry->line);
     }
+    object.text("unconfirmed_by", finding.unconfirmed_by);
     object.address("address", finding.address);
     timespec now{};
     kernel::clock_gettime(CLOCK_REALTIME, &now);

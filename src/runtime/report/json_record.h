@@ -11,6 +11,7 @@ struct Verdict {
   Fingerprint fingerprint;
   Fingerprint repeat_of;  // zero unless it is a further place of a reported bug
   const Suppression* suppression = nullptr;
+  bool is_unconfirmed = false;  // and so no finding
 };
 
 void write_json_record(Writer& out, const Finding& finding, const Verdict& verdict);

@@ -10,6 +10,7 @@
 #include "report/location.h"
 #include "report/startup.h"
 #include "report/suppressions.h"
+#include "report/text/notes.h"
 #include "report/text/text_report.h"
 
 // A program may define its own, which then takes the last line of each report.
@@ -46,6 +47,33 @@ constinit std::atomic<void (*)()> death_callback{nullptr};
 constinit std::atomic<int> dying_thread{0};
 // A child of fork or vfork does not answer for its parent's findings.
 constinit std::atomic<int> process_with_findings{0};
+
+// Gives the first few unconfirmed races of a process a note each, and counts the rest.
+class UnconfirmedRaces {
+ public:
+  void add(const Finding& race) {
+    if (std::exchange(process_, process_id()) != process_id()) count_ = 0;
+    if (++count_ > kMostNotes) return;
+    Text note;
+    write_unconfirmed_note(note, race);
+    write_log(note.view());
+  }
+
+  void finish() const {
+    if (process_ != process_id() || count_ <= kMostNotes) return;
+    Text note;
+    write_unconfirmed_count(note, count_ - kMostNotes);
+    write_log(note.view());
+  }
+
+ private:
+  static constexpr u64 kMostNotes = 5;
+
+  int process_ = 0;
+  std::atomic<u64> count_ = 0;
+};
+
+constinit UnconfirmedRaces unconfirmed_races;
 
 // The lines that tell one bug from another: where it happened, and where its memory came from. A sum, because the
 // two sides of a race come in either order.
@@ -88,7 +116,7 @@ void record(const Finding& finding, const Verdict& verdict) {
     if (folder == nullptr) continue;
     if (line.view().empty()) write_json_record(line, finding, verdict);
     Text path;
-    path << folder << "/omnisan-" << process_id() << ".jsonl";
+    path << folder << "/omnisan-" << process_id() << (verdict.is_unconfirmed ? ".unconfirmed" : ".jsonl");
     if (append_to_file(path.c_str(), line.view())) continue;
     Text problem;
     warn((problem << "cannot record a finding in " << path.view()).view());
@@ -98,22 +126,31 @@ void record(const Finding& finding, const Verdict& verdict) {
 // Returns true if it has printed a whole report. The summary line is then left in `summary` if the program wants it.
 bool tell(const Finding& finding, Writer& summary) {
   const Locked locked(printing);
+  // An unconfirmed race must not stand in for a confirmed one, even where it is reported.
+  const u64 doubt = finding.unconfirmed_by != nullptr ? 1 : 0;
+  const bool is_unconfirmed = doubt != 0 && !options.report_unconfirmed_races;
   // The leak check has grouped its findings already, by their whole stacks.
   const auto is_new_in = [&](KeySet& told, u64 detail) {
-    return finding.kind == Kind::kLeak || told.add(finding.kind, source_lines_of(finding) + detail);
+    return finding.kind == Kind::kLeak || told.add(finding.kind, source_lines_of(finding) + detail + doubt);
   };
   if (Suppression* suppression = find_suppression(finding)) {
     ++suppression->uses;
     if (is_new_in(suppressed_lines, address_of(suppression)))
-      record(finding, {.fingerprint = fingerprint_of(finding), .suppression = suppression});
+      record(finding,
+             {.fingerprint = fingerprint_of(finding), .suppression = suppression, .is_unconfirmed = is_unconfirmed});
     return false;
   }
   if (!is_new_in(source_lines, 0)) return false;
+  if (is_unconfirmed) {
+    record(finding, {.fingerprint = fingerprint_of(finding), .is_unconfirmed = true});
+    unconfirmed_races.add(finding);
+    return false;
+  }
   process_with_findings.store(process_id(), std::memory_order_relaxed);
 
   Verdict verdict{.fingerprint = fingerprint_of(finding)};
   const auto relate_by = [&](u64 key) OMNISAN_REQUIRES(printing) {
-    Fingerprint& first = first_of_subject[hash_mix(key, static_cast<u64>(finding.kind)) | 1];
+    Fingerprint& first = first_of_subject[hash_mix(key + doubt, static_cast<u64>(finding.kind)) | 1];
     if (verdict.repeat_of.value == 0) verdict.repeat_of = first;
     if (first.value == 0) first = verdict.fingerprint;
   };
@@ -166,6 +203,7 @@ bool is_suppressed(const Finding& finding) { return is_hosts_own(finding) || fin
 void set_death_callback(void (*callback)()) { death_callback = callback; }
 
 void finish_reports() {
+  unconfirmed_races.finish();
   if (options.print_suppressions) {
     Text text;
     describe_suppressions(text);

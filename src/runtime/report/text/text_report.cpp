@@ -289,6 +289,8 @@ void write_report(Writer& out, const Finding& finding) {
     }
     out << '\n';
   }
+  if (finding.unconfirmed_by != nullptr)
+    out << "  This race is unconfirmed: " << Printable{finding.unconfirmed_by} << " may order the accesses.\n\n";
 }
 
 void write_summary(Writer& out, const Finding& finding) {

@@ -24,7 +24,7 @@ void check_types(const Json& object, int depth = 0) {
   static const std::map<std::string, Type> types = [] {
     std::map<std::string, Type> all;
     for (const char* name : {"kind", "state", "v1", "role", "message", "function", "file", "module", "offset", "text",
-                             "name", "address", "program", "host", "type", "pattern"})
+                             "name", "address", "program", "host", "type", "pattern", "unconfirmed_by"})
       all[name] = Type::string;
     for (const char* name : {"line", "column", "thread", "count", "pid", "time"}) all[name] = Type::number_unsigned;
     for (const char* name : {"fingerprints", "repeat_of", "suppressed_by", "process", "place"})
@@ -76,6 +76,23 @@ std::string key_of(const Json& finding) {
   return fingerprint_of(finding) + (is_suppressed(finding) ? finding.at("suppressed_by").dump() : "");
 }
 
+bool holds_records(const fs::path& path) { return path.extension() == ".jsonl" || path.extension() == ".unconfirmed"; }
+
+// New findings first, then by kind and place.
+Json in_order(const std::map<std::string, Json>& findings) {
+  std::multimap<std::string, const Json*> sorted;
+  for (const auto& [key, finding] : findings) {
+    const Json& places = array_in(finding, "places");
+    const Json place = places.empty() ? Json::object() : places.front();
+    sorted.emplace(fmt::format("{:d}{:d} {} {} {:10}", is_suppressed(finding), state_of(finding) != "new",
+                               finding.value("kind", ""), place.value("file", ""), place.value("line", 0U)),
+                   &finding);
+  }
+  Json all = Json::array();
+  for (const auto& [order, finding] : sorted) all.push_back(*finding);
+  return all;
+}
+
 }  // namespace
 
 const Json& array_in(const Json& object, const char* name) {
@@ -96,7 +113,7 @@ void Collection::read(const fs::path& path) {
   if (!is_directory(path)) return read_file(path);
   std::set<fs::path> files;
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path)) {
-    if (entry.path().extension() == ".jsonl" && entry.is_regular_file()) files.insert(entry.path());
+    if (holds_records(entry.path()) && entry.is_regular_file()) files.insert(entry.path());
   }
   for (const fs::path& file : files) read_file(file);
 }
@@ -108,7 +125,7 @@ void Collection::read_file(const fs::path& path) {
   text << file.rdbuf();
   std::string where = path;
   try {
-    if (path.extension() != ".jsonl") return add_document(Json::parse(text.str()));
+    if (!holds_records(path)) return add_document(Json::parse(text.str()));
     size_t number = 0;
     for (std::string line; std::getline(text, line);) {
       where = fmt::format("{}:{}", path.string(), ++number);
@@ -131,21 +148,25 @@ void Collection::read_file(const fs::path& path) {
 
 void Collection::add_document(Json document) {
   const std::string format = document.is_object() ? document.value("format", "") : "";
-  if (format != "omnisan-finding" && format != "omnisan-report")
+  if (format != "omnisan-finding" && format != "omnisan-unconfirmed" && format != "omnisan-report")
     throw std::runtime_error("this is no report of omnisan's; give a file that --json wrote, or a findings_dir");
   if (document.at("version") != kVersion) {
     throw std::runtime_error(fmt::format("its format has version {}, and this omnisan reads version {}; upgrade it",
                                          document.at("version").dump(), kVersion));
   }
-  if (format == "omnisan-finding") return add_record(std::move(document));
+  if (format != "omnisan-report") return add_record(std::move(document), format == "omnisan-unconfirmed");
   for (const Json& where : array_in(document, "damaged_records")) damaged_records_.push_back(where.get<std::string>());
   for (Json& finding : document.at("findings").get_ref<Json::array_t&>()) {
     check_finding(finding);
-    merge(std::move(finding));
+    merge(std::move(finding), false);
+  }
+  for (const Json& race : array_in(document, "unconfirmed")) {
+    check_finding(race);
+    merge(race, true);
   }
 }
 
-void Collection::add_record(Json record) {
+void Collection::add_record(Json record, bool is_unconfirmed) {
   check_finding(record);
   if (object_in(record, "suppressed_by").value("file", "") == run_folder::kBaselineSource)
     record.erase("suppressed_by");
@@ -154,14 +175,15 @@ void Collection::add_record(Json record) {
   record["processes"] = Json::array({object_in(record, "process")});
   if (record.contains("repeat_of")) record["fingerprints"] = record["repeat_of"];
   for (const char* name : {"format", "version", "process", "repeat_of"}) record.erase(name);
-  merge(std::move(record));
+  merge(std::move(record), is_unconfirmed);
 }
 
-void Collection::merge(Json finding) {
-  finding["state"] = is_suppressed(finding) ? "suppressed" : "new";
-  const auto [entry, is_first] = findings_.try_emplace(key_of(finding), finding);
+void Collection::merge(Json finding, bool is_unconfirmed) {
+  finding["state"] = is_suppressed(finding) ? "suppressed" : is_unconfirmed ? "unconfirmed" : "new";
+  const auto [entry, is_first] = (is_unconfirmed ? unconfirmed_ : findings_).try_emplace(key_of(finding), finding);
   if (is_first) return;
   Json& merged = entry->second;
+  if (!finding.contains("unconfirmed_by")) merged.erase("unconfirmed_by");
   merged["count"] = merged.value("count", 1U) + finding.value("count", 1U);
   for (const Json& place : array_in(finding, "places")) {
     Json& places = merged["places"];
@@ -210,17 +232,9 @@ std::map<std::string, std::vector<Json>> Collection::places() const {
 }
 
 Json Collection::report() const {
-  std::multimap<std::string, const Json*> in_order;
-  for (const auto& [key, finding] : findings_) {
-    const Json& places = array_in(finding, "places");
-    const Json place = places.empty() ? Json::object() : places.front();
-    in_order.emplace(fmt::format("{:d}{:d} {} {} {:10}", is_suppressed(finding), state_of(finding) != "new",
-                                 finding.value("kind", ""), place.value("file", ""), place.value("line", 0U)),
-                     &finding);
-  }
   Json report = {{"format", "omnisan-report"}, {"version", kVersion}, {"omnisan", OMNISAN_VERSION}};
-  report["findings"] = Json::array();
-  for (const auto& [order, finding] : in_order) report["findings"].push_back(*finding);
+  report["findings"] = in_order(findings_);
+  if (!unconfirmed_.empty()) report["unconfirmed"] = in_order(unconfirmed_);
   if (!damaged_records_.empty()) report["damaged_records"] = damaged_records_;
   return report;
 }

@@ -34,10 +34,11 @@ class Collection {
  private:
   void read_file(const std::filesystem::path& path);
   void add_document(Json document);
-  void add_record(Json record);
-  void merge(Json finding);
+  void add_record(Json record, bool is_unconfirmed);
+  void merge(Json finding, bool is_unconfirmed);
 
   std::map<std::string, Json> findings_;
+  std::map<std::string, Json> unconfirmed_;  // races that a prebuilt library may have ordered
   std::vector<std::string> damaged_records_;
 };
 
@@ -48,7 +49,7 @@ const Json& object_in(const Json& object, const char* name);
 // The finding's "v1" fingerprint.
 std::string fingerprint_of(const Json& finding);
 
-// "new", "known" or "suppressed".
+// "new", "known", "suppressed" or "unconfirmed".
 std::string state_of(const Json& finding);
 
 }  // namespace omnisan::findings

@@ -92,11 +92,13 @@ Vector<Suppression> read_suppressions(const std::string& path) {
 }
 
 // By their text, since the file may have had another path where the findings were made.
-void print_unused(std::FILE* out, const Json& findings, const std::string& path) {
+void print_unused(std::FILE* out, const Json& report, const std::string& path) {
   std::set<std::string> used;
-  for (const Json& finding : findings) {
-    const Json& entry = object_in(finding, "suppressed_by");
-    used.insert(entry.value("type", "") + ":" + entry.value("pattern", ""));
+  for (const char* list : {"findings", "unconfirmed"}) {
+    for (const Json& finding : array_in(report, list)) {
+      const Json& entry = object_in(finding, "suppressed_by");
+      used.insert(entry.value("type", "") + ":" + entry.value("pattern", ""));
+    }
   }
   for (const Suppression& entry : read_suppressions(path)) {
     const std::string text = fmt::format("{}:{}", entry.type, entry.pattern);
@@ -105,9 +107,10 @@ void print_unused(std::FILE* out, const Json& findings, const std::string& path)
 }
 
 // Returns the number of new findings.
-size_t print_table(std::FILE* out, const Json& findings, bool has_baseline) {
+size_t print_table(std::FILE* out, const Json& report, bool has_baseline) {
   std::map<std::string, size_t> counts;
-  for (const Json& finding : findings) {
+  for (const Json& race : array_in(report, "unconfirmed")) ++counts[state_of(race)];
+  for (const Json& finding : report.at("findings")) {
     const size_t number = counts[state_of(finding)]++;
     if (state_of(finding) != "new") continue;
     constexpr std::string_view kRow = "{:16}  {:26}  {:>5}  {}\n";
@@ -124,6 +127,8 @@ size_t print_table(std::FILE* out, const Json& findings, bool has_baseline) {
              fresh == 1 ? "" : "s");
   if (counts["known"] != 0) fmt::print(out, ", {} known from the baseline", counts["known"]);
   if (counts["suppressed"] != 0) fmt::print(out, ", {} suppressed", counts["suppressed"]);
+  if (const size_t races = counts["unconfirmed"]; races != 0)
+    fmt::print(out, ", {} unconfirmed race{}", races, races == 1 ? "" : "s");
   fmt::print(out, "\n");
   return fresh;
 }
@@ -158,10 +163,10 @@ bool publish(const std::vector<std::string>& inputs, const Request& request, std
     print_spread(table, collection, baseline);
   }
   Json report = collection.report();
-  for (const std::string& path : request.list_unused_of) print_unused(table, report["findings"], path);
+  for (const std::string& path : request.list_unused_of) print_unused(table, report, path);
   if (!request.only.empty()) keep_only(report["findings"], request.only);
 
-  const size_t new_findings = print_table(table, report["findings"], has_baseline);
+  const size_t new_findings = print_table(table, report, has_baseline);
   for (const Json& where : array_in(report, "damaged_records"))
     fmt::print(table, "omnisan: the record at {} is cut short; it counts as a finding\n", dump(where, -1));
 
