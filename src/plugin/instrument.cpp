@@ -10,6 +10,7 @@
 #include "plugin/access/volatile_partners.h"
 #include "plugin/calls/calls.h"
 #include "plugin/support/target.h"
+#include "plugin/uninit/exact_shadow.h"
 #include "plugin/uninit/value_checks.h"
 #include "plugin/variables/globals.h"
 
@@ -51,6 +52,7 @@ void choose_functions(Module& module) {
 struct Plan {
   Calls calls;
   std::vector<PlannedAccess> accesses;
+  std::optional<ExactShadow> exact_shadow;
   std::optional<ValueChecks> value_checks;
 };
 
@@ -107,6 +109,7 @@ void instrument(Module& module, ModuleAnalysisManager& analyses) {
     plans.push_back({std::move(calls), plan_accesses(function, checks, locals, settings)});
     module_flags |= add_runtime_calls(function, checks);
     locals.place();
+    if ((checks & kChecksValue) != 0) plans.back().exact_shadow.emplace(function);
     if (settings.optimizes && !function.hasOptNone()) plans.back().value_checks.emplace(function);
   }
 
@@ -114,6 +117,7 @@ void instrument(Module& module, ModuleAnalysisManager& analyses) {
 
   for (Plan& plan : plans) {
     emit_access_checks(plan.accesses, settings);
+    if (plan.exact_shadow) plan.exact_shadow->supply();
     if (plan.value_checks) plan.value_checks->streamline();
     plan.calls.emit();
   }

@@ -67,7 +67,9 @@ void lower_to_plain_accesses(Function& function, bool expand_small_copies) {
     auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction);
     if (intrinsic == nullptr || is_hidden(instruction)) continue;
     has_masked |= intrinsic->getCalledFunction()->getName().starts_with("llvm.masked.");
-    if (is_unaligned_vector_load(*intrinsic)) {
+    if (generalize_masked_access(*intrinsic)) {
+      has_masked = true;
+    } else if (is_unaligned_vector_load(*intrinsic)) {
       intrinsic->replaceAllUsesWith(
           IRBuilder<>(intrinsic).CreateAlignedLoad(intrinsic->getType(), intrinsic->getArgOperand(0), Align(1)));
       intrinsic->eraseFromParent();

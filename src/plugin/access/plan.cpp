@@ -24,6 +24,14 @@ bool belongs_to_tooling(const Value* object) {
                 [&](StringRef prefix) { return object->getName().starts_with(prefix); });
 }
 
+// The optimizer merges the accesses of several branches into one, through a choice of their addresses.
+bool may_belong_to_tooling(const Value* object) {
+  if (!isa<PHINode, SelectInst>(object)) return false;
+  SmallVector<const Value*, 4> choices;
+  getUnderlyingObjects(object, choices);
+  return any_of(choices, belongs_to_tooling);
+}
+
 // After it, memory may have been freed, or the thread's epoch may be another.
 bool may_change_history(const Instruction& instruction) {
   if (instruction.isAtomic() || instruction.isLifetimeStartOrEnd() || isa<AllocaInst>(instruction)) return true;
@@ -104,6 +112,7 @@ class Planner {
       access.flags = 0;
       access.uses_shadow = false;
     }
+    if (may_belong_to_tooling(object)) access.flags &= ~kChecksRace;
     narrow_by_object(access, object);
     if ((access.flags & kChecksRace) != 0) {
       access.guard = Guard::kHotWord;

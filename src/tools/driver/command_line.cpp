@@ -90,6 +90,8 @@ void CommandLine::read_input(const std::string& path) {
 void CommandLine::read_option(const std::string& option) {
   if (option.starts_with("-fomnisan") || option.starts_with("-fno-omnisan")) return read_own_option(option);
   if (is_replaced_sanitizer_option(option) || needs_link_time_optimization(option)) return;
+  // It would also apply to the runtime's thread-local variables, which compiled code uses.
+  if (option == "-femulated-tls") return;
   for (const std::string_view list_option : kSanitizerListOptions)
     if (const auto names = value_of(option, list_option)) return read_sanitizer_list(list_option, *names);
   note_effect_of(option);
