@@ -93,6 +93,7 @@ void instrument(Module& module, ModuleAnalysisManager& analyses) {
   const Settings settings = Settings::from_command_line();
   auto& function_analyses = analyses.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager();
   choose_functions(module);
+  let_vectors_pass_partly_set(module);
   make_volatile_partners_atomic(module);
   const auto globals = settings.checks_globals ? choose_globals(module) : std::vector<GlobalVariable*>{};
 

@@ -138,7 +138,25 @@ class ResultShadow {
   Type* type_;
 };
 
+template <typename FunctionOrCall>
+void allow_unset_vectors(FunctionOrCall& signature) {
+  const FunctionType& type = *signature.getFunctionType();
+  if (type.getReturnType()->isVectorTy()) signature.removeRetAttr(Attribute::NoUndef);
+  for (unsigned index = 0; index < type.getNumParams(); ++index) {
+    if (type.getParamType(index)->isVectorTy()) signature.removeParamAttr(index, Attribute::NoUndef);
+  }
+}
+
 }  // namespace
+
+void let_vectors_pass_partly_set(Module& module) {
+  for (Function& function : module) {
+    allow_unset_vectors(function);
+    for (Instruction& instruction : instructions(function)) {
+      if (auto* call = dyn_cast<CallBase>(&instruction)) allow_unset_vectors(*call);
+    }
+  }
+}
 
 ExactShadow::ExactShadow(Function& function) {
   for (Instruction& instruction : instructions(function)) {

@@ -9,6 +9,10 @@
 
 namespace omnisan {
 
+// Such code also hands its registers to helper functions. So a vector is not checked as an argument or a result, and
+// takes its shadow along.
+void let_vectors_pass_partly_set(Module& module);
+
 class ExactShadow {
  public:
   // Before that pass. Hides the intrinsics from it.
