@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "address/globals.h"
+#include "entry/binding/loading.h"
 #include "entry/compiled/entry_points.h"
 #include "entry/interpose.h"
 #include "entry/leaks.h"
@@ -111,6 +112,7 @@ __attribute__((constructor)) void start_with_library() {
   watch_for_forks();
   start_leak_checks();
   start_allocation_hooks();
+  bind_first_modules();
   on_exit(at_exit, nullptr);
   __cxa_at_quick_exit(at_quick_exit, nullptr);
 }

@@ -91,28 +91,46 @@ void check_for_lost_holder(const Waiter& waiter) {
   exit_after_finding();
 }
 
-}  // namespace
-
-void note_still_waiting(Thread& thread, Caller caller, const Awaited& awaited) {
-  const Locked locked(waiters_lock);
+Waiter& enter_waiter(Thread& thread, StackId stack, const Awaited& awaited, u64 renewed_at)
+    OMNISAN_REQUIRES(waiters_lock) {
   Waiter& waiter = waiters[key_of(thread)];
-  const StackId stack = thread.stack_id(caller);
-  const bool goes_on = waiter.thread == thread.id && waiter.awaited.lock == awaited.lock && waiter.waits_at == stack;
-  const u64 last_look = waiter.renewed_at;
-  waiter = {.thread = thread.id, .awaited = awaited, .waits_at = stack, .renewed_at = ++ticks};
+  waiter = {.thread = thread.id, .awaited = awaited, .waits_at = stack, .renewed_at = renewed_at};
   for (const Hold& hold : thread.holds) {
     if (is_current(thread, hold)) waiter.holds.push_back(hold);
   }
-  if (!goes_on || awaited.lock == 0) return;
+  return waiter;
+}
 
+void check_wait(Thread& thread, Caller caller, Waiter& waiter, u64 last_look) OMNISAN_REQUIRES(waiters_lock) {
   // Foreign code may use a mutex as a semaphore, which another thread unlocks.
-  if (const Hold* own = waiter.hold_against(awaited)) {
+  if (const Hold* own = waiter.hold_against(waiter.awaited)) {
     if (!caller.instrumented || !options.detect_mutex_misuse) return;
-    report_misuse(thread, caller, awaited.lock, Remark::kRelockedByHolder, {thread.id, own->taken_at, true});
+    report_misuse(thread, caller, own->address, Remark::kRelockedByHolder, {thread.id, own->taken_at, true});
     exit_after_finding();
   }
   if (caller.instrumented) check_for_lost_holder(waiter);
   if (const Waiter* last = find_cycle(waiter, last_look)) report_cycle(waiter, *last);
+}
+
+}  // namespace
+
+void note_still_waiting(Thread& thread, Caller caller, const Awaited& awaited) {
+  const Locked locked(waiters_lock);
+  const Waiter& before = waiters[key_of(thread)];
+  const StackId stack = thread.stack_id(caller);
+  const bool goes_on = before.thread == thread.id && before.awaited.lock == awaited.lock && before.waits_at == stack;
+  const u64 last_look = before.renewed_at;
+  Waiter& waiter = enter_waiter(thread, stack, awaited, ++ticks);
+  if (goes_on && awaited.lock != 0) check_wait(thread, caller, waiter, last_look);
+}
+
+// Its entry always counts, and it looks only at others of its kind. A cycle with a thread that waits in slices is for
+// that thread to find.
+void note_waiting_for_good(Thread& thread, Caller caller, const Awaited& awaited) {
+  constexpr u64 kAlways = ~u64{0};
+  const Locked locked(waiters_lock);
+  ++ticks;
+  check_wait(thread, caller, enter_waiter(thread, thread.stack_id(caller), awaited, kAlways), kAlways - 1);
 }
 
 void note_wait_ended(const Thread& thread) {

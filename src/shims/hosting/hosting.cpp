@@ -40,6 +40,8 @@ void start_again_with_runtime(const char* program, char** arguments, const char*
   if (asprintf(&with_runtime, "%.*s/libomnisan.so:%s", folder_length, self.dli_fname, preloaded) < 0) return;
   setenv("LD_PRELOAD", with_runtime, 1);
   setenv(run_folder::kHostedVariable, "1", 1);
+  // Python's own allocator carves small objects out of arenas, in which no check can tell one from the next.
+  if (fnmatch("python*", std::strrchr(program, '/') + 1, 0) == 0) setenv("PYTHONMALLOC", "malloc", 0);
   execv(program, arguments);
   std::fprintf(stderr, "omnisan: error: cannot start %s with the runtime: %s\n", program, std::strerror(errno));
   _exit(126);

@@ -1,4 +1,5 @@
-// Unloading a library. dlopen is left alone, since it searches the RUNPATH of the code that calls it.
+// Unloading a library.
+#include "entry/binding/models.h"
 #include "entry/interpose.h"
 #include "entry/segments.h"
 #include "shadow/memory_state.h"
@@ -18,7 +19,10 @@ OMNISAN_INTERPOSE(int, dlclose, void* handle) {
     }
   });
   in_runtime([&](Thread&) {
-    for (const Range pages : gone) reset_memory(pages);
+    for (const Range pages : gone) {
+      reset_memory(pages);
+      forget_models(pages);
+    }
     gone = {};
   });
   return error;

@@ -2,6 +2,7 @@
 #include "entry/llvm_api/allocation_hooks.h"
 
 #include "entry/in_runtime.h"
+#include "entry/models/library_blocks.h"
 #include "heap/heap.h"
 #include "leak/blame.h"
 
@@ -77,6 +78,10 @@ void run_allocation_hooks(uptr block, usize size) {
 }
 
 bool run_release_hooks(void* block) {
+  if (is_library_block(block)) {
+    free_library_block(block);
+    return false;
+  }
   if (__sanitizer_ignore_free_hook != nullptr && __sanitizer_ignore_free_hook(block) != 0) return false;
   if (__sanitizer_free_hook != nullptr) __sanitizer_free_hook(block);
   for (const Hooks& hooks : std::span(installed, installed_count.load())) hooks.releasing(block);

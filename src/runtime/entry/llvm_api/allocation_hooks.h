@@ -7,7 +7,7 @@
 
 namespace omnisan {
 
-// Not zero while there is a hook, or a thread whose blocks may leak.
+// Not zero while there is a hook, a thread whose blocks may leak, or another allocator.
 inline constinit std::atomic<u32> allocation_watchers{0};
 
 void start_allocation_hooks();
@@ -25,7 +25,7 @@ OMNISAN_INLINE void* after_allocation(uptr block, usize size) {
   return pointer_to(block);
 }
 
-// False if a hook wants the block kept.
+// False if a hook wants the block kept, or if it was another allocator's.
 OMNISAN_INLINE bool before_release(void* block) {
   if (allocation_watchers.load(std::memory_order_relaxed) == 0) [[likely]]
     return true;
