@@ -9,31 +9,42 @@
 namespace omnisan {
 
 // KIND(constant, name)
-#define OMNISAN_KINDS(KIND)                             \
-  KIND(kDataRace, "data-race")                          \
-  KIND(kUninitialized, "use-of-uninitialized-value")    \
-  KIND(kHeapOverflow, "heap-buffer-overflow")           \
-  KIND(kUseAfterFree, "heap-use-after-free")            \
-  KIND(kDoubleFree, "double-free")                      \
-  KIND(kBadFree, "bad-free")                            \
-  KIND(kAllocDeallocMismatch, "alloc-dealloc-mismatch") \
-  KIND(kNewDeleteMismatch, "new-delete-type-mismatch")  \
-  KIND(kOverlappingCopy, "memcpy-param-overlap")        \
-  KIND(kStackBufferOverflow, "stack-buffer-overflow")   \
-  KIND(kUseAfterScope, "stack-use-after-scope")         \
-  KIND(kUseAfterReturn, "stack-use-after-return")       \
-  KIND(kGlobalOverflow, "global-buffer-overflow")       \
-  KIND(kUseAfterPoison, "use-after-poison")             \
-  KIND(kStackOverflow, "stack-overflow")                \
-  KIND(kContainerOverflow, "container-overflow")        \
-  KIND(kLockOrderInversion, "lock-order-inversion")     \
-  KIND(kMutexMisuse, "mutex-misuse")                    \
-  KIND(kDeadlock, "deadlock")                           \
-  KIND(kLeak, "memory-leak")                            \
-  KIND(kUndefinedBehavior, "undefined-behavior")        \
-  KIND(kSegv, "SEGV")                                   \
-  KIND(kBus, "BUS")                                     \
-  KIND(kFpe, "FPE")                                     \
+#define OMNISAN_KINDS(KIND)                                 \
+  KIND(kDataRace, "data-race")                              \
+  KIND(kUninitialized, "use-of-uninitialized-value")        \
+  KIND(kHeapOverflow, "heap-buffer-overflow")               \
+  KIND(kUseAfterFree, "heap-use-after-free")                \
+  KIND(kDoubleFree, "double-free")                          \
+  KIND(kBadFree, "bad-free")                                \
+  KIND(kAllocDeallocMismatch, "alloc-dealloc-mismatch")     \
+  KIND(kNewDeleteMismatch, "new-delete-type-mismatch")      \
+  KIND(kOverlappingCopy, "memcpy-param-overlap")            \
+  KIND(kStackBufferOverflow, "stack-buffer-overflow")       \
+  KIND(kUseAfterScope, "stack-use-after-scope")             \
+  KIND(kUseAfterReturn, "stack-use-after-return")           \
+  KIND(kGlobalOverflow, "global-buffer-overflow")           \
+  KIND(kInitializationOrder, "initialization-order-fiasco") \
+  KIND(kUseAfterPoison, "use-after-poison")                 \
+  KIND(kStackOverflow, "stack-overflow")                    \
+  KIND(kContainerOverflow, "container-overflow")            \
+  KIND(kOdrViolation, "odr-violation")                      \
+  KIND(kAllocationTooBig, "allocation-size-too-big")        \
+  KIND(kCallocOverflow, "calloc-overflow")                  \
+  KIND(kInvalidAlignment, "invalid-allocation-alignment")   \
+  KIND(kOutOfMemory, "out-of-memory")                       \
+  KIND(kThreadLeak, "thread-leak")                          \
+  KIND(kThreadMisuse, "thread-misuse")                      \
+  KIND(kSignalUnsafeCall, "signal-unsafe-call")             \
+  KIND(kSignalSpoilsErrno, "signal-spoils-errno")           \
+  KIND(kLockOrderInversion, "lock-order-inversion")         \
+  KIND(kMutexMisuse, "mutex-misuse")                        \
+  KIND(kDeadlock, "deadlock")                               \
+  KIND(kLeak, "memory-leak")                                \
+  KIND(kUndefinedBehavior, "undefined-behavior")            \
+  KIND(kAbort, "ABRT")                                      \
+  KIND(kSegv, "SEGV")                                       \
+  KIND(kBus, "BUS")                                         \
+  KIND(kFpe, "FPE")                                         \
   KIND(kIll, "ILL")
 
 enum class Kind : u8 {
@@ -95,7 +106,8 @@ enum class Role : u8 {
   kDescriptor,      // number: the file descriptor; the stack is where it was opened
   kLeaked,          // number: how many blocks; range.size(): their bytes; indirect; the stack is their allocation
   kMoreLeaked,      // number, range.size(): the further indirect leaks that are not listed
-  kRemark,          // remark: what happened there; or name, file and line: a failed check for undefined behaviour
+  kRemark,  // remark: what happened there, which number completes; or name, file and line: a failed check for undefined
+            // behaviour
 };
 
 struct Evidence {

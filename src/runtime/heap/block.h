@@ -23,7 +23,8 @@ struct BlockHeader {
   u32 checksum;  // of a freed block's contents
   std::atomic<State> state;
   Family family;
-  u8 alignment_log;  // of an aligned new; otherwise zero
+  u8 alignment_log : 7;  // of an aligned new; otherwise zero
+  u8 holds_vector : 1;   // its unaddressable bytes are spare capacity: see address/vectors.h
   // A finding has named the block, so changes to its gaps or to its freed contents are no news.
   bool reported;
 };
@@ -38,6 +39,10 @@ struct Block {
   uptr begin;
   usize capacity;  // the block and the gap behind it
 };
+
+// Blocks start this far into their range of addresses. The leak check takes any word for a pointer that looks like one,
+// and a round address is what two small integers spell. Neither half of this one is a likely integer, float or text.
+inline constexpr usize kUnlikelyOffset = 0x13'9d60'0000;
 
 // The least gap behind a block. An index that is off by half the block's length still lands in it.
 constexpr usize gap_after_block(usize size) { return std::max<usize>(16, size / 2 + size / 8); }

@@ -33,7 +33,7 @@ class ThreadHeap {
  public:
   // The place may still have the header of a freed block. A small one is unaddressable.
   OMNISAN_INLINE std::optional<Block> take(usize size, usize alignment, LastLook last_look) {
-    if (size > SizeClass::kLargest) [[unlikely]]
+    if (size > kMiB) [[unlikely]]  // so that only large blocks can be over max_allocation_size_mb
       return map_large_block(size, alignment);
     usize needed = size + gap_after_block(size) + (size == 0 ? 1 : 0);
     // Chunks whose size is a power of two are aligned to it.

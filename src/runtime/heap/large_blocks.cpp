@@ -27,7 +27,7 @@ LargeBlock& large(const Block& block) { return *reinterpret_cast<LargeBlock*>(bl
 
 constinit SpinLock<LockRank::kLargeBlocks> lock;
 OMNISAN_GLOBAL Vector<LargeBlock*> blocks OMNISAN_GUARDED_BY(lock);  // by address
-constinit uptr cursor OMNISAN_GUARDED_BY(lock) = kLargeBlocks.begin;
+constinit uptr cursor OMNISAN_GUARDED_BY(lock) = kLargeBlocks.begin + kUnlikelyOffset;
 
 usize first_ending_after(uptr address) OMNISAN_REQUIRES(lock) {
   const auto end_of = [](const LargeBlock* block) { return block->reservation.end; };
@@ -73,8 +73,13 @@ void close_range(Range range) {
 
 }  // namespace
 
+bool is_over_size_limit(usize size) {
+  return options.max_allocation_size_mb != 0 && size > options.max_allocation_size_mb * kMiB;
+}
+
 std::optional<Block> map_large_block(usize size, usize alignment) {
   if (size > kLargeBlocks.size() / 2 || alignment > kLargeBlocks.size() / 2) return std::nullopt;
+  if (is_over_size_limit(size)) return std::nullopt;
   LargeBlock* block = reserve(size, std::max(alignment, size >= kHugePage ? kHugePage : kPageSize));
   if (block == nullptr) return std::nullopt;
   // Without MAP_NORESERVE, so that the kernel refuses what it would refuse the C library.

@@ -9,6 +9,9 @@
 
 namespace omnisan {
 
+// Whether the option max_allocation_size_mb forbids it.
+bool is_over_size_limit(usize size);
+
 // The block is addressable, initialised and zero, and its header is blank. Empty if the kernel refuses the memory.
 std::optional<Block> map_large_block(usize size, usize alignment);
 

@@ -6,8 +6,9 @@ namespace omnisan {
 namespace {
 
 constexpr u32 kShortClasses = SizeClass::fitting(SizeClass::kLargestInShortSpan) + 1;
+constexpr uptr kFirstSpan = kSmallBlocks.begin + kUnlikelyOffset;
 // Each size's first short span has small pages, for the sake of small programs. The rest have huge ones.
-constexpr Range kDenseSpans{round_up(kSmallBlocks.begin + kShortClasses * SizeClass::kShortSpan, 2 * kMiB),
+constexpr Range kDenseSpans{round_up(kFirstSpan + kShortClasses * SizeClass::kShortSpan, 2 * kMiB),
                             kSmallBlocks.begin + kShortClasses* SizeClass::kLongSpan};
 
 // Zero bytes are a span that was never used. It is guarded by the lock of its size.
@@ -57,7 +58,10 @@ struct alignas(64) Stock {
 OMNISAN_GLOBAL Stock stocks[SizeClass::kCount];
 constinit std::atomic<uptr> next_dense_span{kDenseSpans.begin};
 
-uptr first_span_of(u32 class_index) { return kSmallBlocks.begin + class_index * kSizeClasses[class_index].span_size(); }
+uptr first_span_of(u32 class_index) {
+  return (class_index < kShortClasses ? kFirstSpan : kSmallBlocks.begin) +
+         class_index * kSizeClasses[class_index].span_size();
+}
 
 template <typename Visit>
 void for_each_block_in(const Span& span, Visit visit) {
@@ -197,8 +201,7 @@ void ChunkCache::drain(u32 class_index) {
 
 void for_each_small_block(FunctionRef<void(const Block&)> visit) {
   const uptr end = std::min(next_dense_span.load(), kDenseSpans.end);
-  for (uptr begin = kSmallBlocks.begin; begin < end; begin += SizeClass::kShortSpan)
-    for_each_block_in(span_at(begin), visit);
+  for (uptr begin = kFirstSpan; begin < end; begin += SizeClass::kShortSpan) for_each_block_in(span_at(begin), visit);
   for (u32 class_index = kShortClasses; class_index < SizeClass::kCount; ++class_index)
     for_each_block_in(span_at(first_span_of(class_index)), visit);
 }

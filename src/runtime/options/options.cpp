@@ -11,13 +11,15 @@ namespace omnisan {
 namespace {
 
 using String = Options::String;
+using Level = Options::Level;
 
-enum class ValueType : u8 { kFlag, kNumber, kText };
+enum class ValueType : u8 { kFlag, kLevel, kNumber, kText };
 
 template <typename T>
-constexpr ValueType kTypeOf = std::is_same_v<T, bool>  ? ValueType::kFlag
-                              : std::is_same_v<T, u64> ? ValueType::kNumber
-                                                       : ValueType::kText;
+constexpr ValueType kTypeOf = std::is_same_v<T, bool>    ? ValueType::kFlag
+                              : std::is_same_v<T, Level> ? ValueType::kLevel
+                              : std::is_same_v<T, u64>   ? ValueType::kNumber
+                                                         : ValueType::kText;
 
 struct Row {
   std::string_view name;
@@ -47,9 +49,11 @@ constexpr Choice kChoices[] = {{"color", "auto always never"}, {"heading", "omni
 
 // LLVM's options that mean what ours of the same name do.
 constexpr std::string_view kSharedWithLlvm =
-    "abort_on_error alloc_dealloc_mismatch color detect_container_overflow detect_leaks detect_stack_use_after_return "
-    "exitcode halt_on_error log_path new_delete_type_mismatch origin_history_per_stack_limit origin_history_size "
-    "print_suppressions quarantine_size_mb suppressions";
+    "abort_on_error alloc_dealloc_mismatch allocator_may_return_null check_initialization_order color "
+    "detect_container_overflow detect_leaks detect_odr_violation detect_stack_use_after_return exitcode halt_on_error "
+    "handle_abort handle_segv handle_sigbus handle_sigfpe handle_sigill log_path max_allocation_size_mb "
+    "new_delete_type_mismatch origin_history_per_stack_limit origin_history_size print_suppressions "
+    "quarantine_size_mb strict_init_order strict_memcmp strip_path_prefix suppressions";
 
 struct Synonym {
   std::string_view llvm_name;
@@ -57,10 +61,10 @@ struct Synonym {
 };
 
 constexpr Synonym kSynonyms[] = {
-    {"detect_deadlocks", "detect_lock_order"}, {"exit_code", "exitcode"},
-    {"handle_segv", "handle_crashes"},         {"leak_check_at_exit", "detect_leaks"},
-    {"report_bugs", "detect_races"},           {"report_mutex_bugs", "detect_mutex_misuse"},
-    {"report_umrs", "detect_uninitialized"},
+    {"detect_deadlocks", "detect_lock_order"},      {"exit_code", "exitcode"},
+    {"report_thread_leaks", "detect_thread_leaks"}, {"report_signal_unsafe", "detect_signal_unsafe_calls"},
+    {"leak_check_at_exit", "detect_leaks"},         {"report_bugs", "detect_races"},
+    {"report_mutex_bugs", "detect_mutex_misuse"},   {"report_umrs", "detect_uninitialized"},
 };
 
 bool is_one_of(std::string_view word, std::string_view words) {
@@ -111,6 +115,12 @@ bool assign(Options& values, const Row& row, std::string_view value) {
     return flag.has_value();
   }
   const std::optional<u64> number = parse_number(value, row.largest);
+  if (row.type == ValueType::kLevel) {
+    const std::optional<bool> flag = parse_flag(value);
+    if (!number && !flag && value != "auto") return false;
+    row.in<Level>(values) = number ? *number : flag ? u64{*flag} : Options::kAuto;
+    return true;
+  }
   if (number) row.in<u64>(values) = *number;
   return number.has_value();
 }
@@ -141,7 +151,7 @@ std::optional<Setting> take_setting(std::string_view& text) {
 
 void apply(Options& values, const Row& row, const Setting& setting, Writer& problems) {
   const auto& [name, value, is_bare] = setting;
-  if (is_bare && row.type != ValueType::kFlag) {
+  if (is_bare && row.type != ValueType::kFlag && row.type != ValueType::kLevel) {
     problems << "option '" << name << "' needs a value: " << name << "=VALUE\n";
   } else if (!value) {
     problems << "the value of option '" << name << "' lacks its closing quote\n";
@@ -149,10 +159,20 @@ void apply(Options& values, const Row& row, const Setting& setting, Writer& prob
     problems << "bad value '" << *value << "' for option '" << name << "'; it takes ";
     switch (row.type) {
       case ValueType::kFlag: problems << "0 or 1\n"; break;
+      case ValueType::kLevel: problems << "auto, or a whole number from 0 to " << row.largest << '\n'; break;
       case ValueType::kNumber: problems << "a whole number from 0 to " << row.largest << '\n'; break;
       case ValueType::kText: problems << "one of: " << choices_of(row) << '\n'; break;
     }
+  } else if (row.name == "halt_on_error") {
+    values.is_halting_chosen = true;
   }
+}
+
+// TSan's report_bugs=0 silences all of its kinds.
+void turn_off_thread_checks(Options& values) {
+  values.detect_lock_order = values.detect_mutex_misuse = false;
+  values.detect_thread_leaks = values.detect_thread_misuse = false;
+  values.detect_signal_unsafe_calls = values.detect_spoiled_errno = false;
 }
 
 }  // namespace
@@ -171,7 +191,9 @@ void Options::parse(std::string_view text, Writer& problems) {
 void Options::parse_llvm(std::string_view text, Writer& problems, int depth_of_includes) {
   while (std::optional<Setting> setting = take_setting(text)) {
     // LLVM's 2 also keeps the program from installing a handler of its own.
-    if (setting->name == "handle_segv" && setting->value == "2") setting->value = "1";
+    if (setting->name.starts_with("handle_") && setting->value == "2") setting->value = "1";
+    if (setting->name == "report_bugs" && parse_flag(setting->value.value_or("")) == false)
+      turn_off_thread_checks(*this);
     const Synonym* synonym = std::ranges::find(kSynonyms, setting->name, &Synonym::llvm_name);
     if (is_one_of(setting->name, "include include_if_exists") && setting->value) {
       constexpr int kDeepest = 8;
@@ -197,6 +219,7 @@ void Options::describe(Writer& out) const {
     out << "  " << row.name << '=';
     switch (row.type) {
       case ValueType::kFlag: out << (row.in<bool>(*this) ? '1' : '0'); break;
+      case ValueType::kLevel: row.in<Level>(*this) == kAuto ? out << "auto" : out << u64{row.in<Level>(*this)}; break;
       case ValueType::kNumber: out << row.in<u64>(*this); break;
       case ValueType::kText: out << row.in<String>(*this); break;
     }

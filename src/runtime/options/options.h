@@ -8,6 +8,9 @@ namespace omnisan {
 
 struct Options {
   using String = const char*;
+  // Off, on, or a small number; or kAuto, which leaves the choice to the check.
+  using Level = u8;
+  static constexpr Level kAuto = 255;
 
 #define OPTION(type, name, fallback, largest, help) type name = fallback;
 #include "options/options.def"
@@ -21,6 +24,9 @@ struct Options {
   void parse_llvm(std::string_view text, Writer& problems, int depth_of_includes = 0);
 
   void describe(Writer& out) const;
+
+  // Some source has set it, so its default does not follow abort_on_error.
+  bool is_halting_chosen = false;
 };
 
 inline constinit Options options;

@@ -27,11 +27,12 @@ OMNISAN_INLINE void fill_pairs(void* to, usize size, u64 value) {
 
 // The next four take an object that starts at a multiple of 16 and has at least 16 bytes of gap behind it.
 
-// `history` is zero, or an owner with the born bit.
+// `history` is zero, or an owner with the born bit or with no byte touched.
 OMNISAN_INLINE void make_addressable(uptr begin, usize size, u64 history = HotWord::kFresh) {
   fill_pairs(hot_of(begin), round_down(size, 16), history);
   if (size % 16 >= 8) *hot_of(begin + size - 8 - size % 8) = history;
-  if (size % 8 != 0) *hot_of(begin + size) = history | HotWord::fresh(byte_mask(0, size % 8));
+  const u64 behind = ByteMask(0xff << size % 8);
+  if (size % 8 != 0) *hot_of(begin + size) = (history | behind << 8) & ~behind;
 }
 
 OMNISAN_INLINE void make_unaddressable(uptr begin, usize size) {

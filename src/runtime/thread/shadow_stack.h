@@ -42,13 +42,14 @@ OMNISAN_INLINE bool is_bottom(const Activation& activation) { return activation.
 
 // The code that called into the runtime.
 struct Caller {
+  static constexpr uptr kLongestCall = 160;  // from a stored site to the return address
+
   // For a function that only compiled code calls.
   static OMNISAN_INLINE Caller compiled(uptr return_address) { return {return_address, 0, true}; }
 
   // For an interposed function, whose own code is at `entry`. A direct call from instrumented code returns to just
   // behind the site that it has stored.
   static OMNISAN_INLINE Caller of(uptr entry, uptr return_address) {
-    constexpr uptr kLongestCall = 160;
     return {return_address, entry, return_address - site_pc(*top_activation()) < kLongestCall};
   }
 

@@ -131,8 +131,9 @@ struct alignas(64) Thread {
   // Set while the thread is inside the runtime. Its signal handlers and a thread that pauses the others read it.
   std::atomic<bool> busy{false};
   std::atomic<bool> signal_waiting{false};
-  std::atomic<bool> paused{false};  // by another thread: see pause.h
-  u8 constant_reads = 0;            // counts down to the next that takes a hot word: see race/race.h
+  std::atomic<bool> paused{false};                  // by another thread: see pause.h
+  std::atomic<bool> heap_calls_are_watched{false};  // see lifetime/signal_safety.h
+  u8 constant_reads = 0;                            // counts down to the next that takes a hot word: see race/race.h
   const Lane lane;
   u64 owner = 0;  // its slot and epoch, as in a hot word
   u64 lane_bit;   // of its lane in a hot word; zero while it may not use that

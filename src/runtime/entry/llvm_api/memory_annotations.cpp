@@ -9,7 +9,7 @@ constinit thread_local FiberBounds asan_fiber_bounds;
 
 // Of the storage, `before` was in use and `after` is now.
 void move_contents(Range before, Range after) {
-  if (!options.detect_container_overflow) return;
+  if (options.detect_container_overflow != 1) return;
   in_runtime([&](const Thread& thread) {
     forbid(thread, {before.begin, std::min(before.end, after.begin)}, Kind::kContainerOverflow);
     forbid(thread, {std::max(before.begin, after.end), before.end}, Kind::kContainerOverflow);
@@ -24,7 +24,7 @@ bool is_unaddressable(uptr address) {
 
 // The first byte of `storage` that is addressable outside `contents`, or unaddressable inside; or zero.
 uptr first_wrong_byte(Range storage, Range contents) {
-  if (!options.detect_container_overflow || current_thread().machine_stack.overlaps(storage)) return 0;
+  if (options.detect_container_overflow != 1 || current_thread().machine_stack.overlaps(storage)) return 0;
   for (uptr address = storage.begin; address < storage.end; ++address) {
     if (is_unaddressable(address) == contents.contains(address)) return address;
   }

@@ -38,6 +38,28 @@ const char* name_or_remark(const Evidence& piece) {
     case Remark::kFoundAtFree: return "when the block was freed";
     case Remark::kFoundAtExit: return "at exit";
     case Remark::kFoundAtReuse: return "when its memory was about to be reused";
+    case Remark::kAllocation: return "the block's allocation";
+    case Remark::kAborted: return "The program aborted";
+    case Remark::kDefinedTwice: return "Two modules define one global variable, and both use the first";
+    case Remark::kDefinedWithTwoSizes:
+      return "Two modules define one global variable with different sizes, and both use the first";
+    case Remark::kConstructedTwice:
+      return "Two modules define one global variable, so each constructs and destroys the first";
+    case Remark::kNeverJoined: return "A thread has ended, but was neither joined nor detached. It was created here";
+    case Remark::kJoinOfDetached: return "A detached thread was joined, which does not wait for it";
+    case Remark::kJoinOfJoined: return "A thread was joined a second time";
+    case Remark::kDetachOfJoined: return "A thread was detached after it had been joined";
+    case Remark::kJoinedHere: return "It was joined here";
+    case Remark::kDetachedHere: return "It was detached here";
+    case Remark::kHeapCallInHandler:
+      return "The allocator, which is not reentrant, was called by the handler of signal";
+    case Remark::kHeapCallOutsideHandler: return "The signal could have interrupted this call of the allocator";
+    case Remark::kErrnoChanged: return "errno was changed and not restored by the handler of signal";
+    case Remark::kInterruptedHere: return "The signal interrupted this code";
+    case Remark::kSizeTooBig: return "A block cannot be that large. The bytes asked for were";
+    case Remark::kSizeOverflows: return "The number of elements times their size overflows";
+    case Remark::kBadAlignment: return "An allocation asked for the invalid alignment";
+    case Remark::kNoMemoryLeft: return "There is no memory left for the block. The bytes asked for were";
   }
   return piece.name;
 }
