@@ -1,6 +1,7 @@
 // The runtime's functions that compiled code calls. The plugin derives its declarations from this table.
 #pragma once
 
+#include "abi/callees.h"
 #include "abi/contracts.h"
 #include "abi/globals.h"
 #include "abi/local_variables.h"
@@ -28,7 +29,7 @@ enum ModuleFlags : u32 {
 // ENTRY(convention, result, name, parameters...) stands for __omnisan_NAME. A RARE one keeps the general registers.
 // clang-format off
 #define OMNISAN_ENTRY_POINTS(ENTRY)                                                                                  \
-  /* Each module's constructor. The number changes with this interface, so that stale objects do not link. */       \
+  /* Each module's constructor. The number changes with this interface, so that stale objects do not link. */        \
   ENTRY(USUAL, void, start_module_v2, u32 module_flags)                                                              \
   /* An access whose inline check failed. A load heals the shadow, and returns the origin of what is left. */        \
   ENTRY(RARE, u32, load1, uptr address)                                                                              \
@@ -68,12 +69,16 @@ enum ModuleFlags : u32 {
   ENTRY(USUAL, uptr, newest_block, uptr frame)                                                                       \
   ENTRY(USUAL, void, drop_blocks_after, uptr frame, uptr block)                                                      \
   /* The boundary with foreign code. */                                                                              \
-  ENTRY(RARE, uptr, enter_callback, void)                                                                            \
+  /* Before a call whose target is not known to be quiet, with its first two pointers. A call by name has a */       \
+  /* `callee`, and may then leave the target zero. */                                                                \
+  ENTRY(RARE, void, call_foreign_code, NamedCallee* callee, uptr target, uptr first, uptr second)                    \
+  ENTRY(RARE, void, return_from_foreign_code, void)                                                                  \
+  ENTRY(RARE, uptr, enter_callback, const uptr* return_address)                                                      \
   ENTRY(RARE, void, leave_callback, void)                                                                            \
   ENTRY(RARE, void, handed_to_foreign_code, uptr address)                                                            \
   ENTRY(RARE, void, forget_argument_shadow, void)                                                                    \
-  /* Control came back to the function of this activation by an exception or a long jump. */                               \
-  ENTRY(USUAL, void, resume_function, Activation* activation)                                                             \
+  /* Control came back to the function of this activation by an exception or a long jump. */                         \
+  ENTRY(USUAL, void, resume_function, Activation* activation)                                                        \
   OMNISAN_CONTRACT_ENTRY_POINTS(ENTRY)                                                                               \
   OMNISAN_GLOBAL_ENTRY_POINTS(ENTRY)
 // clang-format on

@@ -17,7 +17,7 @@ omnisan_layer(heap BELOW thread)
 omnisan_layer(report BELOW finding options symbolize)
 # The checks are one unit, so that the compiler inlines across them.
 omnisan_layer(checks BELOW heap report
-  FOLDERS address uninit race access sync locks lifetime leak undefined crash)
+  FOLDERS foreign address uninit race access sync locks lifetime leak undefined crash)
 omnisan_layer(entry BELOW checks track)
 
 # One runtime for the whole process. It needs no C++ library, which the linker is made to prove.

@@ -1,5 +1,6 @@
 #include "plugin/calls/calls.h"
 
+#include "plugin/calls/callees.h"
 #include "plugin/contracts/call_site.h"
 #include "plugin/stack/locals.h"
 #include "plugin/support/target.h"
@@ -73,6 +74,9 @@ Calls::Site Calls::plan(CallBase& call, const TargetLibraryInfo& library) const 
     site.passes_shadow |= !call.paramHasAttr(index, Attribute::NoUndef) || call.isByValArgument(index);
   }
   site.contract = contract_of(call);
+  site.is_undescribed =
+      site.contract == nullptr && !call.isMustTailCall() && !is_modelled_callee(call, library) &&
+      !is_instrumented_here(dyn_cast<Function>(call.getCalledOperand()->stripPointerCastsAndAliases()));
   if (call.isMustTailCall() || call.doesNotReturn()) return site;
   // The linker may choose a prebuilt copy of an inline function.
   const bool surely_instrumented = is_instrumented_here(callee) && callee->hasExactDefinition();
@@ -95,6 +99,7 @@ Calls::Site Calls::plan(CallBase& call, const TargetLibraryInfo& library) const 
 
 void Calls::emit() {
   mark_definition(function_);
+  mark_as_instrumented(function_);
   if (ends_shared_object(function_)) {
     Emitter out(&*function_.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
     for (const i64 count : {8, 12}) out.call(Entry::contract_acquire, {out.offset(function_.getArg(0), count)});
@@ -136,7 +141,7 @@ void Calls::emit_entry() {
   Value* tagged_frame = frame;
   if (has_unknown_callers_) {
     Instruction* rest = out.enter_rare_block(out.CreateIsNotNull(out.CreateAnd(outer, kCallbackTag)));
-    outer = out.merge(rest, outer, out.call(Entry::enter_callback));
+    outer = out.merge(rest, outer, out.call(Entry::enter_callback, {frame}));
     tagged_frame = out.merge(rest, frame, out.CreateAdd(frame, out.getInt64(kCallbackTag)));
     out.move_to(rest);
   }
@@ -173,6 +178,7 @@ void Calls::emit_call(const Site& site) {
   Emitter out(&call);
   std::optional<ContractCall> contract;
   if (site.contract != nullptr) contract.emplace(out, call, *site.contract, checks_);
+  if (site.is_undescribed) emit_foreign_call_test(out, call);
   Value* meant = out.thread_field(offsetof(ThreadBlock, shadowed_call));
   if (site.passes_shadow) out.CreateStore(call.isMustTailCall() ? own_frame(out) : emit_callee_frame(out), meant, true);
   if (call.isMustTailCall()) return;
@@ -186,7 +192,11 @@ void Calls::emit_call(const Site& site) {
   out.move_to(after(call));
   if (call.hasFnAttr(Attribute::ReturnsTwice)) out.call(Entry::landed, {activation_field(out, 0, 0)});
   if (site.passes_shadow) out.CreateStore(out.getInt64(0), meant, true);
-  if (asks_about_callee) emit_foreign_return(out, site);
+  if (asks_about_callee) {
+    emit_foreign_return(out, site);
+  } else if (site.is_undescribed) {
+    emit_foreign_return_test(out);
+  }
   if (contract) contract->finish();
 }
 
@@ -194,6 +204,7 @@ void Calls::emit_foreign_return(Emitter& out, const Site& site) {
   CallBase& call = *site.call;
   Value* seen = out.CreateLoad(out.getInt64Ty(), activation_field(out, 1, offsetof(Activation, machine_frame)), true);
   Instruction* rest = out.enter_rare_block(out.CreateICmpNE(seen, emit_callee_frame(out)));
+  if (site.is_undescribed) emit_foreign_return_test(out);
   // A callee that switches stacks unseen comes back with another fiber's top.
   out.CreateStore(activation_field(out, 0, 0), out.thread_field(offsetof(ThreadBlock, top)), true);
   for (const unsigned index : site.handed_over) out.call(Entry::handed_to_foreign_code, {call.getArgOperand(index)});

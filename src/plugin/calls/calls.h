@@ -26,6 +26,7 @@ class Calls {
     CallBase* call;
     bool passes_shadow = false;            // to a callee that will ask whether it is meant
     bool returns_shadow = false;           // from a callee that may be foreign
+    bool is_undescribed = false;           // it may synchronise in ways that nothing tells us of
     SmallVector<unsigned, 2> handed_over;  // pointers through which a foreign callee may write
     const Contract* contract = nullptr;
   };

@@ -37,6 +37,8 @@ enum class LockRank : u8 {
   kPrinting,
 
   // Each guards one table, and only allocates while it is held.
+  kJudge,
+  kArrivals,
   kReportedKeys,
   kLargeBlocks,
   kGlobals,

@@ -5,6 +5,7 @@
 #include "report/reporter.h"
 #include "shadow/memory_state.h"
 #include "thread/registry.h"
+#include "thread/possible_order.h"
 
 namespace omnisan {
 namespace {
@@ -70,6 +71,8 @@ void note_locked(Thread& thread, Caller caller, uptr lock, u32 flags) {
     object.outlives_writes |= hold.annotated;
   };
   if (!with_sync_object<Trail::kNone>(thread, use_of_lock(thread, caller, lock, flags), take)) return;
+  // A prebuilt copy of an annotated lock's code takes and releases it unseen, like any atomic.
+  if (hold.annotated && thread.synchronizes()) note_atomic_acquire(thread, lock);
   // Holds that a stranger has ended must not pile up.
   while (!thread.holds.empty() && !is_current(thread, thread.holds.back()) &&
          object_with(thread.holds.back().identity) != nullptr) {
@@ -89,6 +92,8 @@ std::optional<Hold> note_unlocking(Thread& thread, Caller caller, uptr lock, u32
   }
   const bool shared = mine != nullptr && mine->shared;
   const bool synchronizes = thread.synchronizes();
+  thread.prepare_release();
+  if (synchronizes && (flags & kAnnotatedLock) != 0) note_atomic_release(thread, lock);
   with_sync_object(thread, use_of_lock(thread, caller, lock, flags), [&](SyncObject& object) {
     if (synchronizes) (shared ? object.shared_clock : object.clock).join(thread.clock);
     object.start_next_version();

@@ -63,7 +63,7 @@ OMNISAN_INLINE void check_words(Thread& thread, const Access& access) {
   record_words<kIsWrite>(first, access.range, thread.clock, announce, [&](Progress progress, WordAccess part) {
     announce();
     const std::optional<Conflict> conflict = record_with_cells(progress, part, thread.clock);
-    if (conflict && !std::exchange(raced, true)) report_race(thread, access, part.word, *conflict);
+    if (conflict && !raced) raced = report_race(thread, access, part.word, *conflict);
     return true;
   });
 }
@@ -155,7 +155,7 @@ void check_race_with_free(Thread& thread, const Access& access) {
     if (!locked) continue;
     const std::optional<Conflict> conflict = locked->check(part_in_word(thread, access, word), thread.clock);
     locked->unlock();
-    if (conflict) return report_race(thread, access, word, *conflict);
+    if (conflict && report_race(thread, access, word, *conflict)) return;
   }
 }
 

@@ -24,9 +24,9 @@ void check_race_with_free(Thread& thread, const Access& access);
 // What a write does while there is only one thread: the locks in these words end, and nothing else has history.
 void forget_history(Range range);
 
-// `word` must not be locked by this thread. `unconfirmed_by` is as in a Finding.
-void report_race(Thread& thread, const Access& access, uptr word, const Conflict& conflict,
-                 const char* unconfirmed_by = nullptr);
+// `word` must not be locked by this thread. False if foreign code may have ordered all of the word's conflicts, so that
+// the access's other words are still worth a look.
+bool report_race(Thread& thread, const Access& access, uptr word, const Conflict& conflict);
 
 // A read of a constant page is not recorded. But now and then one takes the hot word, as a read of the whole word, so
 // that a word that is read often passes inline.

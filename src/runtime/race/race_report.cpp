@@ -5,6 +5,7 @@
 #include "race/instrumented_code.h"
 #include "race/race.h"
 #include "report/reporter.h"
+#include "thread/possible_order.h"
 #include "thread/registry.h"
 
 namespace omnisan {
@@ -49,11 +50,23 @@ void add_lock_stacks(Finding& finding) {
   }
 }
 
-}  // namespace
+// A conflict of the access in `word` that no foreign code explains, as it does `explained`.
+std::optional<Conflict> find_unexplained(Thread& thread, const Access& access, uptr word, const Conflict& explained) {
+  VectorClock lenient;
+  lenient.assign(thread.clock);
+  std::optional<Conflict> conflict = explained;
+  do {
+    lenient.set(conflict->record.slot(), conflict->record.epoch());
+    std::optional<LockedWord> locked = LockedWord::lock(word);
+    if (!locked) return std::nullopt;
+    conflict = locked->check(part_in_word(thread, access, word), lenient);
+    locked->unlock();
+  } while (conflict && possible_orderer(thread, conflict->record) != nullptr);
+  return conflict;
+}
 
-void report_race(Thread& thread, const Access& access, uptr word, const Conflict& conflict,
+void submit_race(Thread& thread, const Access& access, uptr word, const Conflict& conflict,
                  const char* unconfirmed_by) {
-  if (!options.detect_races || thread.ignores.accesses != 0) return;
   if (are_races_benign(word + std::countr_zero(conflict.bytes))) return;
   const u64 places = u64{thread.stack_id(access.caller)} << 32 | conflict.site;
   if (!is_first_occurrence(Kind::kDataRace, hash_mix(places, unconfirmed_by != nullptr))) return;
@@ -67,6 +80,17 @@ void report_race(Thread& thread, const Access& access, uptr word, const Conflict
   finding.subject = hash_mix(finding.address, describe_address(finding).subject);
   add_lock_stacks(finding);
   submit(finding);
+}
+
+}  // namespace
+
+bool report_race(Thread& thread, const Access& access, uptr word, const Conflict& conflict) {
+  if (!options.detect_races || thread.ignores.accesses != 0) return true;
+  const char* library = possible_orderer(thread, conflict.record);
+  const std::optional<Conflict> certain =
+      library == nullptr ? conflict : find_unexplained(thread, access, word, conflict);
+  submit_race(thread, access, word, certain.value_or(conflict), certain ? nullptr : library);
+  return certain.has_value();
 }
 
 }  // namespace omnisan

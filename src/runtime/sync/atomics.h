@@ -5,6 +5,7 @@
 #include "race/private_blocks.h"
 #include "shadow/memory_state.h"
 #include "sync/object_access.h"
+#include "thread/possible_order.h"
 
 namespace omnisan {
 
@@ -143,6 +144,8 @@ OMNISAN_INLINE u64 begin_atomic(Thread& thread, const Access& access) {
   if (access.writes() && (range.size() > 8 || load_unaligned<u64>(shadow_of(range.begin)) != 0)) clear_shadow(range);
   if (!tracking_races() || (is_plainly_addressable && detail::is_repeated_count(thread, access))) return kNotLocked;
   const std::optional<LockedWord> word = LockedWord::lock(round_down(range.begin, 8));
+  const bool publishes = (access.flags & kReleases) != 0 || (access.writes() && !thread.released_by_fence.empty());
+  if (publishes && thread.ignores.synchronization == 0) note_atomic_release(thread, range.begin);
   return word ? word->hot().bits : kNotLocked;
 }
 
@@ -152,7 +155,10 @@ OMNISAN_INLINE void end_atomic(Thread& thread, Access access, u64 begun) {
   const bool synchronizes = thread.ignores.synchronization == 0;
   const uptr first_word = round_down(access.range.begin, 8);
   LockedWord word(first_word, {begun});
-  if (synchronizes && (access.flags & kReads) != 0) detail::read_atomic(thread, word, access);
+  if (synchronizes && (access.flags & kReads) != 0) {
+    detail::read_atomic(thread, word, access);
+    if (detail::joins_clock(access.flags)) note_atomic_acquire(thread, access.range.begin);
+  }
   if (synchronizes && access.writes()) detail::write_atomic(thread, word, access);
   const bool suits_lane = !access.writes() && access.wants(kChecksRace) && access.range.end <= first_word + 8 &&
                           word.hot().has_history() && plainly_follows_writes(word.hot(), thread.clock);

@@ -7,6 +7,7 @@
 #include "address/describe.h"
 #include "base/containers/hash_map.h"
 #include "report/reporter.h"
+#include "thread/possible_order.h"
 
 namespace omnisan {
 namespace {
@@ -93,8 +94,10 @@ struct Race {
 
 // A close counts as the write, and a use as the read.
 void report_race(Thread& thread, Caller caller, int descriptor, const Race& race, bool closes) {
-  if (!is_first_occurrence(Kind::kDataRace, hash_mix(thread.stack_id(caller), race.earlier.stack))) return;
-  Finding finding{.kind = Kind::kDataRace};
+  const char* library = possible_orderer(thread, race.earlier.owner);
+  const u64 places = hash_mix(thread.stack_id(caller), race.earlier.stack);
+  if (!is_first_occurrence(Kind::kDataRace, hash_mix(places, library != nullptr ? 1 : 0))) return;
+  Finding finding{.kind = Kind::kDataRace, .unconfirmed_by = library};
   finding.add({.role = Role::kAccess, .thread = thread.id, .stack = thread.full_stack(caller), .writes = closes});
   finding.add({.role = Role::kEarlierAccess,
                .thread = race.earlier.thread,
@@ -153,7 +156,8 @@ void note_closing(Thread& thread, Caller caller, int descriptor) {
     release_to(thread, descriptor);  // the other end sees the end of the data
     Descriptor& entry = entry_of(descriptor);
     for (const Use& use : entry.uses) {
-      if (!thread.clock.has_seen(use.owner)) race = {entry.opened, use};
+      if (thread.clock.has_seen(use.owner)) continue;
+      if (!race || possible_orderer(thread, use.owner) == nullptr) race = {entry.opened, use};
     }
     entry = {kNotYetKnown, entry.opened, closed};
     if (!is_checked(thread, caller)) entry.closed.owner = {0};

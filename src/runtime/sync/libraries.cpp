@@ -1,7 +1,11 @@
 #include "sync/libraries.h"
 
 #include "base/containers/hash_map.h"
+#include "foreign/means.h"
+#include "race/sync_objects.h"
+#include "shadow/memory_state.h"
 #include "sync/sync.h"
+#include "thread/possible_order.h"
 
 namespace omnisan {
 namespace {
@@ -18,14 +22,35 @@ constinit thread_local uptr current_address = 0;
 // By the activation that made the call. An exception may end a callback unannounced, so these are not kept as a stack.
 constinit PerThread<HashMap<LibraryCall>> interrupted_calls;
 
-LibraryCall current_call(const Thread& thread) { return {thread.library, current_address}; }
+LibraryCall current_call(const Thread& thread) { return {thread.library, current_address, thread.foreign_code}; }
 
-bool is_call(LibraryCall call) { return call.library != 0 || call.address != 0; }
+bool is_call(LibraryCall call) { return call.library != 0 || call.address != 0 || call.undescribed != nullptr; }
+
+bool may_synchronize(LibraryCall call) {
+  return call.library != 0 || call.address != 0 || (call.undescribed != nullptr && call.undescribed->has_atomics);
+}
 
 void set_current_call(Thread& thread, LibraryCall call) {
   thread.library = call.library;
   current_address = call.address;
-  __omnisan_thread.top = address_of(top_activation()) | (is_call(call) ? kCallbackTag : 0);
+  thread.foreign_code = call.undescribed;
+  const bool is_outside = is_call(call) || is_bottom(*top_activation());
+  __omnisan_thread.top = address_of(top_activation()) | (is_outside ? kCallbackTag : 0);
+}
+
+// Foreign code can now load what the program has released in `range`.
+void offer_releases_in(Thread& thread, Range range) {
+  for (uptr address = range.begin; address < range.end && is_program_memory(address); address += 8) {
+    const HotWord hot = load_hot(address);
+    if (!hot.locked() && (!hot.has_history() || hot.cold() == Cold::kStale)) continue;
+    std::optional<LockedWord> word = LockedWord::lock(address);
+    if (!word) continue;
+    for (u32 index = word->has_cell() ? word->cell().sync_object : 0; index != 0; index = sync_objects[index].next) {
+      const SyncObject& object = sync_objects[index];
+      if (object.last_releaser != kNoThread) offer_release(thread, object.clock);
+    }
+    word->unlock();
+  }
 }
 
 }  // namespace
@@ -42,21 +67,42 @@ u32 library_number(u64 name) {
 void enter_library(Thread& thread, LibraryCall call) {
   if (call.library != 0) clocks[call.library].release(thread);
   if (call.address != 0) release_at(thread, call.address);
+  if (call.undescribed != nullptr) give_possible_order(thread, *call.undescribed);
   set_current_call(thread, call);
+}
+
+void enter_undescribed_code(Thread& thread, const ForeignCode& code, std::span<const uptr> pointers) {
+  if (!code.has_atomics) {
+    for (const uptr pointer : pointers) {
+      if (pointer >= kPageSize) offer_releases_in(thread, expose(pointer));
+    }
+    if (!tracking_races()) return;
+  }
+  enter_library(thread, {.undescribed = &code});
+}
+
+void enter_first_function(Thread& thread, uptr address) {
+  if (!may_synchronize(current_call(thread))) enter_library(thread, {.undescribed = judge_function(address)});
 }
 
 void leave_library(Thread& thread, LibraryCall call) {
   set_current_call(thread, {});
   if (call.library != 0) clocks[call.library].acquire(thread);
   if (call.address != 0) acquire_at(thread, call.address);
+  if (call.undescribed != nullptr) come_out_of(thread, *call.undescribed);
 }
 
-void abandon_library(Thread& thread) { leave_library(thread, current_call(thread)); }
+void leave_current_library(Thread& thread) { leave_library(thread, current_call(thread)); }
 
-void enter_callback(Thread& thread) {
+void enter_callback(Thread& thread, uptr return_address) {
   LibraryCall& interrupted = interrupted_calls[thread][address_of(top_activation())];
-  // With no current call, the library has caught an exception from its last callback.
-  if (is_call(current_call(thread))) interrupted = current_call(thread);
+  if (is_bottom(*top_activation()) && !may_synchronize(current_call(thread))) {
+    // No call of ours led into the code that calls us.
+    interrupted = {.undescribed = judge_module(return_address)};
+  } else if (is_call(current_call(thread))) {
+    // With no current call, the library has caught an exception from its last callback.
+    interrupted = current_call(thread);
+  }
   leave_library(thread, interrupted);
 }
 

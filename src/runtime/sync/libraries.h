@@ -1,18 +1,22 @@
 // Libraries that synchronise threads by means that we cannot see, such as atomics of their own.
 //
-// Each crossing of such a library's boundary counts as synchronisation: going in releases to the library's clock, and
-// coming out, by a return or by a callback, acquires from it. While a thread is inside, the top of its shadow stack
-// has kCallbackTag, which makes a callback announce itself. A thread that the library creates starts inside.
+// If a contract says that a library does, each crossing of its boundary counts as synchronisation: going in releases
+// to the library's clock, and coming out, by a return or by a callback, acquires from it. If nothing describes the
+// library, a crossing is only a possible order (thread/possible_order.h).
+//
+// While a thread is inside, the top of its shadow stack has kCallbackTag, which makes a callback announce itself. So
+// has an empty shadow stack. A thread that the library creates starts inside.
 #pragma once
 
 #include "thread/thread.h"
 
 namespace omnisan {
 
-// What a call synchronises through. Either part may be zero.
+// What a call synchronises through. Any part may be zero.
 struct LibraryCall {
   u32 library = 0;
   uptr address = 0;
+  const ForeignCode* undescribed = nullptr;
 };
 
 // The number of the library whose name has this hash, or zero for zero. Thread-safe.
@@ -21,11 +25,17 @@ u32 library_number(u64 name);
 void enter_library(Thread& thread, LibraryCall call);
 void leave_library(Thread& thread, LibraryCall call);
 
-// The same for the call that is under way, if any, which an exception or a long jump has ended.
-void abandon_library(Thread& thread);
+// Enters code that nothing describes, which is given `pointers`.
+void enter_undescribed_code(Thread& thread, const ForeignCode& code, std::span<const uptr> pointers);
+
+// For a new thread, which is about to run the function at `address`.
+void enter_first_function(Thread& thread, uptr address);
+
+// Leaves the call that is under way, if any.
+void leave_current_library(Thread& thread);
 
 // Both run while the top of the shadow stack is the activation below the callback's.
-void enter_callback(Thread& thread);
+void enter_callback(Thread& thread, uptr return_address);
 void leave_callback(Thread& thread);
 
 }  // namespace omnisan

@@ -15,6 +15,7 @@ Access name_only(uptr address) { return {Caller{}, {address, address + 1}, 0, tr
 
 void release(Thread& thread, const Access& access, bool outlives_writes) {
   if (!thread.synchronizes()) return;
+  thread.prepare_release();
   const bool has_object = with_sync_object(thread, access, [&](SyncObject& object) {
     object.clock.join(thread.clock);
     object.start_next_version();

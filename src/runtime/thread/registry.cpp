@@ -14,6 +14,7 @@ bool has_vanished(const Thread& thread) { return kernel::tgkill(process_id(), th
 
 Thread& ThreadRegistry::create(Thread* creator, StackId created_at, bool detached) {
   Thread* thread = nullptr;
+  if (creator != nullptr) creator->prepare_release();
   {
     const Locked locked(lock_);
     retire_vanished();
@@ -24,8 +25,9 @@ Thread& ThreadRegistry::create(Thread* creator, StackId created_at, bool detache
     if (creator != nullptr) {
       thread->clock.assign(creator->clock);
       thread->library = creator->library;
+      thread->foreign_code = creator->foreign_code;
     } else {
-      acquire_everything(*thread);
+      add_everything_locked(thread->clock);
     }
     assign_slot(*thread);
     thread->alive = true;
@@ -43,7 +45,7 @@ void ThreadRegistry::start(Thread& thread, uptr handle, Range machine_stack) {
   by_handle_[thread.handle = handle] = &thread;
   thread.block = &__omnisan_thread;
   __omnisan_thread.current_word = tracking_races() ? thread.owner : 0;
-  __omnisan_thread.top = address_of(thread.shadow_stack.bottom()) | (thread.library != 0 ? kCallbackTag : 0);
+  __omnisan_thread.top = address_of(thread.shadow_stack.bottom()) | kCallbackTag;
   compiler_barrier();
   __omnisan_thread.thread = &thread;
 }
@@ -66,6 +68,7 @@ void ThreadRegistry::detach(uptr handle) {
 }
 
 void ThreadRegistry::mark_exiting(Thread& thread) {
+  thread.prepare_release();  // to whoever joins it
   const Locked locked(lock_);
   if (!std::exchange(thread.exiting, true) && thread.detached) vanishing_.push_back(&thread);
 }
@@ -84,7 +87,7 @@ void ThreadRegistry::retire(Thread& thread, ThreadId id, Thread* joiner) {
 
 void ThreadRegistry::keep_only(Thread& survivor) {
   const Locked locked(lock_);
-  acquire_everything(survivor);
+  add_everything_locked(survivor.clock);
   vanishing_.clear();
   for (u32 seat = 0; seat < seat_count(); ++seat) {
     if (seats_[seat]->alive && seats_[seat] != &survivor) retire_locked(*seats_[seat]);
@@ -100,9 +103,15 @@ bool ThreadRegistry::has_ended(ThreadId id) {
   return !thread.alive || thread.id != id || (thread.exiting && has_vanished(thread));
 }
 
-void ThreadRegistry::come_after_all(Thread& thread) {
+void ThreadRegistry::add_everything_to(VectorClock& clock) {
   const Locked locked(lock_);
-  acquire_everything(thread);
+  add_everything_locked(clock);
+}
+
+void ThreadRegistry::reserve_slot(std::atomic<u32>& slot_after) {
+  const Locked locked(lock_);
+  if (slot_after.load(std::memory_order_relaxed) != 0) return;
+  if (const std::optional<Slot> slot = slots_.reserve()) slot_after.store(*slot + 1, std::memory_order_release);
 }
 
 void ThreadRegistry::set_name(uptr handle, std::string_view name) {
@@ -172,11 +181,11 @@ void ThreadRegistry::assign_slot(Thread& thread) {
   thread.set_owner(0, 1);
 }
 
-void ThreadRegistry::acquire_everything(Thread& thread) {
-  slots_.add_ends_to(thread.clock);
+void ThreadRegistry::add_everything_locked(VectorClock& clock) {
+  slots_.add_ends_to(clock);
   for (u32 seat = 0; seat < seat_count(); ++seat) {
     const HotWord other{__atomic_load_n(&seats_[seat]->owner, __ATOMIC_RELAXED)};
-    if (seats_[seat]->alive && !thread.clock.has_seen(other)) thread.clock.set(other.slot(), other.epoch());
+    if (seats_[seat]->alive && !clock.has_seen(other)) clock.set(other.slot(), other.epoch());
   }
 }
 
@@ -196,6 +205,7 @@ void ThreadRegistry::retire_locked(Thread& thread) {
   thread.set_ignores({});
   thread.machine_stack = {};
   thread.handle = thread.kernel_id = thread.library = 0;
+  thread.foreign_code = nullptr;
   unused_.push_back(&thread);
 }
 

@@ -40,7 +40,13 @@ class ThreadRegistry {
   bool has_ended(ThreadId id);
 
   // For an edge that is certain but whose source is not known.
-  void come_after_all(Thread& thread);
+  void come_after_all(Thread& thread) { add_everything_to(thread.clock); }
+
+  // All that any thread has done so far.
+  void add_everything_to(VectorClock& clock);
+
+  // If `slot_after` is still zero, makes it one more than a slot that no thread will get.
+  void reserve_slot(std::atomic<u32>& slot_after);
 
   void set_name(uptr handle, std::string_view name);
   void move_to_new_slot(Thread& thread);
@@ -71,7 +77,7 @@ class ThreadRegistry {
 
   Thread& take_seat() OMNISAN_REQUIRES(lock_);
   void assign_slot(Thread& thread) OMNISAN_REQUIRES(lock_);
-  void acquire_everything(Thread& thread) OMNISAN_REQUIRES(lock_);
+  void add_everything_locked(VectorClock& clock) OMNISAN_REQUIRES(lock_);
   void retire_locked(Thread& thread) OMNISAN_REQUIRES(lock_);
   void retire_vanished() OMNISAN_REQUIRES(lock_);
   void start_tracking_races();

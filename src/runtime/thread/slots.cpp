@@ -21,6 +21,12 @@ std::optional<Slots::Grant> Slots::take(ThreadId thread, const VectorClock& seen
   return Grant{slot, epoch};
 }
 
+std::optional<Slot> Slots::reserve() {
+  if (tenures_.size() == HotWord::kSlotCount) return std::nullopt;
+  tenures_.push_back({});
+  return tenures_.size() - 1;
+}
+
 void Slots::give_back(Slot slot, Epoch last_epoch, Epoch epoch_limit) {
   OMNISAN_CHECK(last_epoch > ends_[slot] && std::ranges::find(waiting_, slot) == waiting_.end());
   ends_.set(slot, last_epoch);

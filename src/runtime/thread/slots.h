@@ -26,6 +26,9 @@ class Slots {
   std::optional<Grant> take(ThreadId thread, const VectorClock& seen);
   void give_back(Slot slot, Epoch last_epoch, Epoch epoch_limit);
 
+  // One that has never been used, and that no thread will get. Empty if there is none.
+  std::optional<Slot> reserve();
+
   ThreadId holder_of(HotWord access) const;
 
   // Adds the end of every slot that is not held now.

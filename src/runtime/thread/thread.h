@@ -3,6 +3,7 @@
 
 #include "options/options.h"
 #include "shadow/side_table.h"
+#include "thread/foreign_code.h"
 #include "thread/shadow_stack.h"
 #include "thread/trace.h"
 #include "thread/vector_clock.h"
@@ -44,10 +45,21 @@ struct alignas(64) Thread {
   Epoch epoch() const { return HotWord{owner}.epoch(); }
 
   // All that happened before `source` was released now happens before what this thread does next.
-  void acquire(const VectorClock& source) { clock.join(source); }
+  void acquire(const VectorClock& source) {
+    clock.join(source);
+    if (foreign_code != nullptr) [[unlikely]]
+      give_possible_order(*this, *foreign_code);
+  }
+
+  // Comes before each release but an atomic's. Foreign code that takes locks may pass on what its atomics brought.
+  void prepare_release() {
+    if (foreign_code != nullptr) [[unlikely]]
+      take_possible_order(*this, *foreign_code);
+  }
 
   // Adds what this thread has done and seen to `target`.
   void release(VectorClock& target) {
+    prepare_release();
     target.join(clock);
     start_next_epoch();
   }
@@ -142,6 +154,7 @@ struct alignas(64) Thread {
   VectorClock clock;
   Ignores ignores;
   u32 library = 0;  // the one that it is in now, if that synchronises by itself: see sync/libraries.h
+  const ForeignCode* foreign_code = nullptr;  // the same, if nothing describes it
   // Releases and atomic writes, by which another thread may have got a pointer: see race/private_blocks.h.
   u64 publications = 0;
   bool shares_epoch_with_release = false;

@@ -42,6 +42,14 @@ class VectorClock {
     if (!other.far_.empty()) join_far(other);
   }
 
+  // Calls `visit(slot, epoch)` for each slot in which this clock is ahead of `other`.
+  template <typename Visit>
+  OMNISAN_INLINE void for_each_later_than(const VectorClock& other, Visit visit) const {
+    for (Slot slot = 0; slot < kNearSlots + far_.size(); ++slot) {
+      if (const Epoch epoch = (*this)[slot]; epoch > other[slot]) visit(slot, epoch);
+    }
+  }
+
   void clear() { assign({}); }
 
  private:

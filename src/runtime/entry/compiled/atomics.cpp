@@ -56,8 +56,11 @@ u64 __omnisan_atomic_load(uptr address, usize size, u32 flags) {
   if (is_busy(thread)) return value;
   const uptr pc = OMNISAN_RETURN_ADDRESS();
   enter(thread);
-  if (!try_renew_load(thread, address, size, flags, pc) && !is_repeated_load(thread, address, size, flags))
+  if (!try_renew_load(thread, address, size, flags, pc) && !is_repeated_load(thread, address, size, flags)) {
     value = load_under_lock(thread, address, size, flags, pc);
+  } else if (detail::joins_clock(flags) && thread.ignores.synchronization == 0) {
+    note_atomic_acquire(thread, address);
+  }
   leave(thread);
   return value;
 }

@@ -2,6 +2,7 @@
 #include "entry/compiled/foreign_calls.h"
 
 #include "entry/compiled/entry_points.h"
+#include "foreign/means.h"
 #include "sync/libraries.h"
 #include "uninit/healing.h"
 
@@ -14,9 +15,32 @@ constinit thread_local omnisan::u32 __msan_retval_origin_tls;
 
 namespace omnisan {
 
+namespace {
+
+const ForeignCode* judge_named_callee(NamedCallee& callee, uptr target) {
+  uptr verdict = __atomic_load_n(&callee.verdict, __ATOMIC_ACQUIRE);
+  if (verdict == 0) {
+    const ForeignCode* code = judge_function(callee.distance != 0 ? address_of(&callee) + callee.distance : target);
+    verdict = code != nullptr ? address_of(code) : NamedCallee::kQuiet;
+    __atomic_store_n(&callee.verdict, verdict, __ATOMIC_RELEASE);
+  }
+  return verdict != NamedCallee::kQuiet ? pointer_to<const ForeignCode>(verdict) : nullptr;
+}
+
+}  // namespace
+
+OMNISAN_RARE void __omnisan_call_foreign_code(NamedCallee* callee, uptr target, uptr first, uptr second) {
+  in_runtime([&](Thread& thread) {
+    const ForeignCode* code = callee != nullptr ? judge_named_callee(*callee, target) : judge_target(thread, target);
+    if (code != nullptr) enter_undescribed_code(thread, *code, std::array{first, second});
+  });
+}
+
+OMNISAN_RARE void __omnisan_return_from_foreign_code() { in_runtime(leave_current_library); }
+
 // Returns the top of the shadow stack, without its tag.
-OMNISAN_RARE uptr __omnisan_enter_callback() {
-  in_runtime(enter_callback);
+OMNISAN_RARE uptr __omnisan_enter_callback(const uptr* return_address) {
+  in_runtime([&](Thread& thread) { enter_callback(thread, *return_address); });
   return address_of(top_activation());
 }
 
@@ -32,7 +56,7 @@ void __omnisan_leave_library(u64 name, uptr address) {
 
 void __omnisan_landed(Activation* activation) {
   __omnisan_resume_function(activation);
-  in_runtime(abandon_library);
+  in_runtime(leave_current_library);
 }
 
 OMNISAN_RARE void __omnisan_handed_to_foreign_code(uptr address) {

@@ -2,6 +2,7 @@
 #include "entry/binding/models.h"
 #include "entry/interpose.h"
 #include "entry/segments.h"
+#include "foreign/means.h"
 #include "shadow/memory_state.h"
 #include "symbolize/symbolize.h"
 
@@ -12,6 +13,7 @@ OMNISAN_INTERPOSE(int, dlclose, void* handle) {
   Vector<Range> gone;
   remember_modules();
   for_each_segment([&](Range pages, bool /*writable*/) { in_runtime([&](Thread&) { gone.push_back(pages); }); });
+  in_runtime([](Thread&) { start_unloading(); });
   const int error = OMNISAN_REAL(dlclose)(handle);
   for_each_segment([&](Range loaded, bool /*writable*/) {
     for (Range& pages : gone) {
@@ -23,6 +25,7 @@ OMNISAN_INTERPOSE(int, dlclose, void* handle) {
       reset_memory(pages);
       forget_models(pages);
     }
+    finish_unloading(std::ranges::any_of(gone, [](Range pages) { return !pages.empty(); }));
     gone = {};
   });
   return error;

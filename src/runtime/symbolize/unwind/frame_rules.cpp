@@ -33,7 +33,7 @@ bool read_common_part(Reader record, CommonPart& common) {
 }  // namespace
 
 // The index is sorted by the functions' addresses. Every linker writes it in this one encoding.
-uptr UnwindTable::find_description(uptr pc) const {
+UnwindTable::Neighbours UnwindTable::find_descriptions(uptr pc) const {
   constexpr u8 kSigned32FromIndex = 0x3b;
   struct Header {
     u8 version, table_encoding, count_encoding, item_encoding;
@@ -46,35 +46,57 @@ uptr UnwindTable::find_description(uptr pc) const {
   read_pointer(index, header.table_encoding);
   const u64 count = read_pointer(index, header.count_encoding);
   if (header.version != 1 || header.item_encoding != kSigned32FromIndex || count > index.remaining() / sizeof(Item)) {
-    return 0;
+    return {};
   }
   const Reader items = index.take(count * sizeof(Item));
-  uptr found = 0;
+  Neighbours found;
   for (u64 low = 0, high = count; low < high;) {
     const u64 middle = (low + high) / 2;
     const auto item = items.at(middle * sizeof(Item)).read<Item>();
     if (index_ + item.function <= pc) {
-      found = index_ + item.description;
+      found.before = index_ + item.description;
       low = middle + 1;
     } else {
+      found.after = index_ + item.description;
       high = middle;
     }
   }
   return found;
 }
 
-bool UnwindTable::find(uptr pc, FrameRules& rules) const {
-  Reader record = take_record(at(find_description(pc)));
+struct UnwindTable::Description {
+  Range function;
+  CommonPart common;
+  Reader instructions;
+};
+
+bool UnwindTable::read_description(uptr address, Description& description) const {
+  Reader record = take_record(at(address));
   const uptr start = record.address();
   const u32 distance = record.read<u32>();
-  CommonPart common;
+  CommonPart& common = description.common;
   if (distance == 0 || !read_common_part(take_record(at(start - distance)), common)) return false;
 
   const uptr function = read_pointer(record, common.pointer_encoding);
-  const u64 size = read_pointer(record, common.pointer_encoding & kPointerFormatMask);
+  description.function = {function, function + read_pointer(record, common.pointer_encoding & kPointerFormatMask)};
   if (common.has_augmentation) record.skip(record.unsigned_leb128());
-  return record.ok() && pc - function < size &&
-         run_rule_program(common, record, {.function = function, .pc = pc, .module = module_.address()}, rules);
+  description.instructions = record;
+  return record.ok();
+}
+
+bool UnwindTable::find(uptr pc, FrameRules& rules) const {
+  Description found;
+  return read_description(find_descriptions(pc).before, found) && found.function.contains(pc) &&
+         run_rule_program(found.common, found.instructions,
+                          {.function = found.function.begin, .pc = pc, .module = module_.address()}, rules);
+}
+
+Range UnwindTable::function_from(uptr pc) const {
+  const Neighbours neighbours = find_descriptions(pc);
+  if (Description found; read_description(neighbours.before, found) && found.function.contains(pc))
+    return found.function;
+  Description next;
+  return read_description(neighbours.after, next) ? next.function : Range{};
 }
 
 bool UnwindTable::apply(const FrameRules& rules, Registers& registers, StackMemory& memory) const {

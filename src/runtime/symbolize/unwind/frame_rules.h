@@ -38,12 +38,23 @@ class UnwindTable {
   // False if the table does not cover `pc`, or cannot be read.
   bool find(uptr pc, FrameRules& rules) const;
 
+  // The function that holds `pc`, or else the first after it. Empty if there is none.
+  Range function_from(uptr pc) const;
+
   // Turns `registers` into the caller's. False, with nothing changed, if the frame address cannot be found.
   bool apply(const FrameRules& rules, Registers& registers, StackMemory& memory) const;
 
  private:
   Reader at(uptr address) const { return module_.at(address - module_.address()); }
-  uptr find_description(uptr pc) const;
+  // The descriptions of the last function that starts at `pc` or before it, and of the next. Zero if there is none.
+  struct Neighbours {
+    uptr before = 0;
+    uptr after = 0;
+  };
+  Neighbours find_descriptions(uptr pc) const;
+
+  struct Description;
+  bool read_description(uptr address, Description& description) const;
 
   Reader module_;
   uptr index_;

@@ -12,6 +12,7 @@
 #include "entry/tracking.h"
 #include "lifetime/locals.h"
 #include "platform/glibc/threads.h"
+#include "sync/libraries.h"
 #include "sync/sync.h"
 #include "thread/registry.h"
 
@@ -56,6 +57,7 @@ void* run_thread(void* pointer) {
   reset_memory({round_up(stack.begin, 8), round_down(stack.end, 8)});
   thread_registry.start(*launch.thread, pthread_self(), stack);
   if (launch.given_stack.empty()) tracking::stack_started(stack);
+  enter_first_function(*launch.thread, address_of(launch.routine));
   leave(*launch.thread);
   watch_thread();
   if (launch.signal_mask) set_signal_mask(*launch.signal_mask);

@@ -1,0 +1,20 @@
+// Tells the runtime of each call that may go into a library which nobody has described. See abi/callees.h.
+#pragma once
+
+#include <llvm/Analysis/TargetLibraryInfo.h>
+
+#include "plugin/support/emitter.h"
+
+namespace omnisan {
+
+// Puts the mark before the function by which the runtime knows it from foreign code.
+void mark_as_instrumented(Function& function);
+
+// Whether the callee belongs to the C or C++ library or to OpenMP's, however that is linked.
+bool is_modelled_callee(const CallBase& call, const TargetLibraryInfo& library);
+
+// Before the call. If the runtime wants to hear of the return too, it tags the top of the shadow stack.
+void emit_foreign_call_test(Emitter& out, CallBase& call);
+void emit_foreign_return_test(Emitter& out);
+
+}  // namespace omnisan
