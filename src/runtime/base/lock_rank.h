@@ -44,6 +44,8 @@ enum class LockRank : u8 {
   kGlobals,
   kInstrumentedCode,
   kBenignRaces,
+  kLimits,
+  kSpareFrames,
   kBlame,
   kRoots,
   kStopping,
