@@ -21,7 +21,7 @@ inline constexpr usize kInVaList = ~usize{0};
 // clang-format off
 #define OMNISAN_CONTRACT_ENTRY_POINTS(ENTRY)                                                                            \
   ENTRY(USUAL, usize, contract_length, uptr text, usize limit, u32 width)                                               \
-  ENTRY(USUAL, usize, contract_digits, uptr text)                                                                       \
+  ENTRY(USUAL, usize, contract_digits, uptr text, usize base, u32 width)                                                \
   ENTRY(USUAL, i64, contract_load, uptr address, u32 size)                                                              \
   ENTRY(USUAL, i64, contract_errno, void)                                                                               \
   /* The innermost exception that is being handled, given the result of __cxa_get_globals. */                           \
@@ -38,6 +38,12 @@ inline constexpr usize kInVaList = ~usize{0};
         u32 width)                                                                                                      \
   ENTRY(USUAL, void, contract_scan, const char* function, u32 flags, uptr format, uptr arguments, usize count,          \
         u32 width, usize assigned)                                                                                      \
+  /* State without an address. `key` is the hash of its name. One locked change does not race with another. */          \
+  ENTRY(USUAL, void, contract_state, const char* function, u32 flags, u64 key, const char* name, u32 is_locked)         \
+  ENTRY(USUAL, void, contract_stream, const char* function, u32 flags, uptr stream)                                     \
+  /* Checks nothing, but tells a fuzzer what a search was for. Strings have no sizes. */                                \
+  ENTRY(USUAL, void, contract_seek, uptr whole, uptr part, usize whole_size, usize part_size, u32 comparison,           \
+        uptr found)                                                                                                     \
   ENTRY(USUAL, void, contract_renew, uptr address, usize size)                                                          \
   ENTRY(USUAL, void, contract_acquire, uptr address)                                                                    \
   ENTRY(USUAL, void, contract_release, uptr address)                                                                    \

@@ -10,15 +10,63 @@ constexpr BuiltinContracts kBuiltinContracts[] = {
     },
     {
         "libc",
-#include "plugin/contracts/builtin/libc_strings.inc"
+#include "plugin/contracts/builtin/libc/common.inc"
     },
     {
         "libc",
-#include "plugin/contracts/builtin/libc_streams.inc"
+#include "plugin/contracts/builtin/libc/strings.inc"
     },
     {
         "libc",
-#include "plugin/contracts/builtin/libc_system.inc"
+#include "plugin/contracts/builtin/libc/wide_strings.inc"
+    },
+    {
+        "libc",
+#include "plugin/contracts/builtin/libc/numbers.inc"
+    },
+    {
+        "libc",
+#include "plugin/contracts/builtin/libc/streams.inc"
+    },
+    {
+        "libc",
+#include "plugin/contracts/builtin/libc/descriptors.inc"
+    },
+    {
+        "libc",
+#include "plugin/contracts/builtin/libc/sockets.inc"
+    },
+    {
+        "libc",
+#include "plugin/contracts/builtin/libc/ioctl.inc"
+    },
+    {
+        "libc",
+#include "plugin/contracts/builtin/libc/files.inc"
+    },
+    {
+        "libc",
+#include "plugin/contracts/builtin/libc/databases.inc"
+    },
+    {
+        "libc",
+#include "plugin/contracts/builtin/libc/time.inc"
+    },
+    {
+        "libc",
+#include "plugin/contracts/builtin/libc/signals.inc"
+    },
+    {
+        "libc",
+#include "plugin/contracts/builtin/libc/processes.inc"
+    },
+    {
+        "libc",
+#include "plugin/contracts/builtin/libc/threads.inc"
+    },
+    {
+        "libc",
+#include "plugin/contracts/builtin/libc/system_call_hooks.inc"
     },
     {
         "libstdc++",

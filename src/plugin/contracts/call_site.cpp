@@ -2,6 +2,7 @@
 
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 #include "plugin/contracts/builtin.h"
 #include "plugin/contracts/table.h"
@@ -16,13 +17,17 @@ constexpr u32 kWide = 4;
 
 ContractTable load_contracts(LLVMContext& context) {
   ContractTable table;
-  const auto add = [&](StringRef name, StringRef text) {
-    for (const std::string& message : table.add_file(name, text)) context.emitError(message);
+  const auto add = [&](StringRef name, StringRef text, Vocabulary& vocabulary) {
+    for (const std::string& message : table.add_file(name, text, vocabulary)) context.emitError(message);
   };
-  for (const auto& [library, text] : builtin_contracts()) add("omnisan's contracts for " + std::string(library), text);
+  // Our own files share their definitions. Users do not see those, so that we are free to change them.
+  Vocabulary ours;
+  for (const auto& [library, text] : builtin_contracts())
+    add("omnisan's contracts for " + std::string(library), text, ours);
   for (const std::string& path : contract_files()) {
     if (const auto file = MemoryBuffer::getFile(path)) {
-      add(path, (*file)->getBuffer());
+      Vocabulary of_file;
+      add(path, (*file)->getBuffer(), of_file);
     } else {
       context.emitError("cannot read the contracts in " + path + ": " + file.getError().message());
     }
@@ -39,14 +44,26 @@ const Contract* find_contract(const Function& function) {
 
 bool is_integer(const Type* type) { return type->isIntegerTy() && type->getIntegerBitWidth() <= 64; }
 
+bool is_scalar(const Type* type) { return is_integer(type) || type->isPointerTy(); }
+
+bool is_zero(const Value* value) { return isa<Constant>(value) && cast<Constant>(value)->isNullValue(); }
+
+bool only_reads_string(const Effect& effect) {
+  if (!effect.definition) return effect.verb == Verb::kReadsString;
+  return effect.operands.size() == 1 && all_of(effect.definition->effects, [](const Effect& part) {
+           return part.operands[0].operation == Operation::kParameter && !part.repetition && only_reads_string(part);
+         });
+}
+
 bool fits(const Contract& contract, const CallBase& call) {
-  if (contract.uses_result && !is_integer(call.getType()) && !call.getType()->isPointerTy()) return false;
+  if (contract.uses_result && !is_scalar(call.getType())) return false;
   if (!contract.has_signature) return true;
   if (call.arg_size() < contract.least_arguments) return false;
   if (call.arg_size() > contract.parameters.size() && !contract.takes_more) return false;
   for (const auto& [parameter, argument] : zip(contract.parameters, call.args())) {
     if (parameter == Parameter::kInteger && !is_integer(argument->getType())) return false;
     if (parameter == Parameter::kPointer && !argument->getType()->isPointerTy()) return false;
+    if (parameter == Parameter::kAddress && !is_scalar(argument->getType())) return false;
   }
   // Without variadic arguments, a va_list follows the format.
   return call.getFunctionType()->isVarArg() || all_of(contract.effects, [&](const Effect& effect) {
@@ -67,6 +84,8 @@ GlobalVariable* marker_of(Function& function) {
 // The name that the programmer wrote.
 std::string readable_name(StringRef symbol) {
   if (symbol.starts_with("_Z")) return demangle(symbol);
+  if (symbol.consume_front("__sanitizer_syscall_pre_impl_") || symbol.consume_front("__sanitizer_syscall_post_impl_"))
+    return symbol.str();
   if (symbol.consume_front("__isoc99_") || symbol.consume_front("__isoc23_")) return symbol.str();
   return (symbol.starts_with("__") && symbol.ends_with("_chk") ? symbol.drop_front(2).drop_back(4) : symbol).str();
 }
@@ -102,6 +121,7 @@ ContractCall::ContractCall(Emitter& out, CallBase& call, const Contract& contrac
     enabled_ = applies_;
     for (const Expression& operand : effect.operands) save_old_values(operand);
     if (effect.condition) save_old_values(*effect.condition);
+    if (effect.repetition) save_old_values(effect.repetition->count), save_old_values(effect.repetition->step);
     if (effect.has_format()) save_format_arguments(effect);
     if (!effect.comes_after && !effect.synchronizes()) emit(effect);
   }
@@ -119,12 +139,14 @@ void ContractCall::finish() {
 
 // Whether it is known already that there is nothing to check.
 bool ContractCall::is_harmless(const Effect& effect) const {
-  if (effect.operands[0].operation != Operation::kParameter) return false;
+  if (effect.has_state()) return (checks_ & kChecksRace) == 0;
+  if (effect.operands[0].operation != Operation::kParameter || !arguments_of_definition_.empty()) return false;
   const Value* pointer = call_.getArgOperand(effect.operands[0].value);
   if (isa<ConstantPointerNull>(pointer)) return true;
   StringRef text;
+  if (effect.repetition || !pointer->getType()->isPointerTy()) return false;
   if (!getConstantStringInfo(pointer, text, false) || !text.contains('\0')) return false;
-  if (effect.verb == Verb::kReadsString) return true;
+  if (only_reads_string(effect)) return true;
   return effect.verb == Verb::kPrints && call_.getFunctionType()->isVarArg() &&
          none_of(drop_begin(call_.args(), call_.getFunctionType()->getNumParams()),
                  [](const Use& argument) { return argument->getType()->isPointerTy(); });
@@ -133,8 +155,48 @@ bool ContractCall::is_harmless(const Effect& effect) const {
 void ContractCall::emit(const Effect& effect) {
   if (is_harmless(effect)) return;
   enabled_ = applies_;
-  if (effect.condition) enabled_ = out_.CreateAnd(applies_, out_.CreateIsNotNull(evaluate(*effect.condition)));
+  if (effect.condition) {
+    Value* condition = evaluate(*effect.condition);
+    if (is_zero(condition) && !effect.has_format()) return;
+    enabled_ = out_.CreateAnd(applies_, out_.CreateIsNotNull(condition));
+  }
   Value* first = address(effect.operands[0]);
+  if (!effect.repetition && !effect.definition) return emit_once(effect, first);
+  // These are many calls, so one branch goes around them.
+  Instruction* rest = out_.enter_block(out_.CreateIsNotNull(first));
+  const SaveAndRestore<Value*> inside(applies_, out_.getTrue());
+  enabled_ = applies_;
+  effect.repetition ? emit_repeated(effect, first) : emit_once(effect, first);
+  out_.move_to(rest);
+}
+
+void ContractCall::emit_repeated(const Effect& effect, Value* first) {
+  Value* count = evaluate(effect.repetition->count);
+  Value* step = evaluate(effect.repetition->step);
+  out_.enter_block(out_.CreateICmpSGT(count, out_.getInt64(0)));
+  BasicBlock* head = out_.GetInsertBlock();
+  BasicBlock* body = head->splitBasicBlock(head->getTerminator());
+  BasicBlock* exit = body->splitBasicBlock(body->getTerminator());
+  Instruction* straight_on = body->getTerminator();
+  out_.move_to(straight_on);
+  PHINode* index = out_.CreatePHI(out_.getInt64Ty(), 2);
+  emit_once(effect, out_.CreateAdd(first, out_.CreateMul(index, step)));
+  Value* next = out_.CreateAdd(index, out_.getInt64(1));
+  index->addIncoming(out_.getInt64(0), head);
+  index->addIncoming(next, out_.GetInsertBlock());
+  out_.CreateCondBr(out_.CreateICmpSLT(next, count), body, exit);
+  out_.move_to(exit->getTerminator());
+  straight_on->eraseFromParent();
+}
+
+void ContractCall::emit_definition(const Effect& effect, Value* first) {
+  SmallVector<Value*> arguments{first};
+  for (const Expression& operand : drop_begin(effect.operands)) arguments.push_back(evaluate(operand));
+  const SaveAndRestore inside(arguments_of_definition_, std::move(arguments));
+  for (const Effect& part : effect.definition->effects) emit(part);
+}
+
+void ContractCall::emit_once(const Effect& effect, Value* first) {
   const auto operand = [&](usize index) { return operand_or_no_limit(effect.operands, index); };
   const auto access = [&](Entry entry, u32 flags, std::initializer_list<Value*> rest) {
     SmallVector<Value*> arguments{function_name(), out_.getInt32(flags), first};
@@ -147,8 +209,17 @@ void ContractCall::emit(const Effect& effect) {
   const auto compare = [&](Comparison comparison) {
     access(Entry::contract_compare, checks_, {operand(1), operand(2), out_.getInt32(static_cast<u32>(comparison))});
   };
+  const auto seek = [&](Comparison comparison) {
+    out_.call(Entry::contract_seek, {first, operand(1), operand(2), operand(3),
+                                     out_.getInt32(static_cast<u32>(comparison)), evaluate({Operation::kResult})});
+  };
+  const auto state = [&](u32 flags, bool is_locked) {
+    Value* name = shared_string("__omnisan_state_" + effect.state, effect.state);
+    access(Entry::contract_state, flags, {name, out_.getInt32(is_locked ? 1 : 0)});
+  };
   // clang-format off
   switch (effect.verb) {
+    case Verb::kDefined: return emit_definition(effect, first);
     case Verb::kReads: return access(Entry::contract_range, checks_, {operand(1)});
     case Verb::kPeeks: return access(Entry::contract_range, checks_ & ~kChecksValue, {operand(1)});
     case Verb::kWrites: return access(Entry::contract_range, checks_ | kWrites, {operand(1)});
@@ -162,6 +233,13 @@ void ContractCall::emit(const Effect& effect) {
     case Verb::kComparesStrings: return compare(Comparison::kStrings);
     case Verb::kComparesCaseless: return compare(Comparison::kCaselessStrings);
     case Verb::kComparesWide: return compare(Comparison::kWideStrings);
+    case Verb::kSeeks: return seek(Comparison::kBytes);
+    case Verb::kSeeksString: return seek(Comparison::kStrings);
+    case Verb::kSeeksCaseless: return seek(Comparison::kCaselessStrings);
+    case Verb::kReadsState: return state(checks_, false);
+    case Verb::kChangesState: return state(checks_ | kWrites, false);
+    case Verb::kChangesStateLocked: return state(checks_ | kWrites, true);
+    case Verb::kChangesStream: return access(Entry::contract_stream, checks_ & ~kChecksValue, {});
     case Verb::kDisjoint: return access(Entry::contract_disjoint, checks_ | kWrites, {operand(1), operand(2), operand(3)});
     case Verb::kPrints: case Verb::kScans: return emit_format(effect, first, kNarrow);
     case Verb::kPrintsWide: case Verb::kScansWide: return emit_format(effect, first, kWide);
@@ -220,6 +298,11 @@ Value* ContractCall::evaluate(const Expression& expression) {
   const auto measure = [&](u32 width) {
     return out_.call(Entry::contract_length, {address(expression.operands[0]), operand(1), out_.getInt32(width)});
   };
+  const auto digits = [&](u32 width) {
+    return out_.call(Entry::contract_digits,
+                     {address(expression.operands[0]), expression.operands.size() > 1 ? operand(1) : out_.getInt64(10),
+                      out_.getInt32(width)});
+  };
   const auto load = [&](u32 size) {
     return out_.call(Entry::contract_load, {address(expression.operands[0]), out_.getInt32(size)});
   };
@@ -227,12 +310,15 @@ Value* ContractCall::evaluate(const Expression& expression) {
   switch (expression.operation) {
     case Operation::kNumber: return out_.getInt64(expression.value);
     case Operation::kParameter:
+      if (!arguments_of_definition_.empty()) return arguments_of_definition_[expression.value];
       return widen(call_.getArgOperand(expression.value), call_.paramHasAttr(expression.value, Attribute::ZExt));
     case Operation::kResult: return widen(&call_, call_.hasRetAttr(Attribute::ZExt));
     case Operation::kAdd: return binary(Instruction::Add);
     case Operation::kSubtract: return binary(Instruction::Sub);
     case Operation::kMultiply: return binary(Instruction::Mul);
+    case Operation::kShiftRight: { Value* shifted = operand(0); return out_.CreateAShr(shifted, out_.CreateAnd(operand(1), 63)); }
     case Operation::kAnd: return binary(Instruction::And);
+    case Operation::kBoth: case Operation::kEither: return evaluate_logic(expression);
     case Operation::kEqual: return compare(CmpInst::ICMP_EQ);
     case Operation::kNotEqual: return compare(CmpInst::ICMP_NE);
     case Operation::kLess: return compare(CmpInst::ICMP_SLT);
@@ -242,7 +328,10 @@ Value* ContractCall::evaluate(const Expression& expression) {
     case Operation::kMin: return out_.CreateBinaryIntrinsic(Intrinsic::umin, operand(0), operand(1));
     case Operation::kLength: return measure(kNarrow);
     case Operation::kWideLength: return measure(kWide);
-    case Operation::kDigits: return out_.call(Entry::contract_digits, {address(expression.operands[0])});
+    case Operation::kPointers: return measure(sizeof(void*));
+    case Operation::kDigits: return digits(kNarrow);
+    case Operation::kWideDigits: return digits(kWide);
+    case Operation::kShort: return load(2);
     case Operation::kInt: return load(4);
     case Operation::kLong: return load(8);
     case Operation::kOld: return old_values_.lookup(&expression);
@@ -254,6 +343,18 @@ Value* ContractCall::evaluate(const Expression& expression) {
   CallInst* globals = out_.CreateCall(out_.module().getOrInsertFunction("__cxa_get_globals", out_.getPtrTy()));
   globals->setDoesNotThrow();
   return out_.call(Entry::contract_exception, {globals});
+}
+
+// The right side touches memory only if the left has not decided.
+Value* ContractCall::evaluate_logic(const Expression& expression) {
+  const bool needs_both = expression.operation == Operation::kBoth;
+  Value* left = out_.CreateIsNotNull(evaluate(expression.operands[0]));
+  Value* undecided = needs_both ? left : out_.CreateNot(left);
+  if (is_zero(undecided)) return widen(left, true);
+  const SaveAndRestore guarded(enabled_, out_.CreateAnd(enabled_, undecided));
+  Value* right = out_.CreateIsNotNull(evaluate(expression.operands[1]));
+  if (needs_both && is_zero(right)) return widen(right, true);
+  return widen(needs_both ? out_.CreateAnd(left, right) : out_.CreateOr(left, right), true);
 }
 
 Value* ContractCall::operand_or_no_limit(const std::vector<Expression>& operands, usize index) {
@@ -272,9 +373,12 @@ Value* ContractCall::widen(Value* value, bool is_unsigned) {
 
 Value* ContractCall::function_name() {
   const StringRef symbol = symbol_of(*call_.getCalledFunction());
-  const std::string label = ("__omnisan_name_" + symbol).str();
-  GlobalVariable* known = out_.module().getNamedGlobal(label);
-  return known != nullptr ? known : out_.CreateGlobalString(readable_name(symbol), label);
+  return shared_string("__omnisan_name_" + symbol, readable_name(symbol));
+}
+
+Value* ContractCall::shared_string(const Twine& label, StringRef text) {
+  GlobalVariable* known = out_.module().getNamedGlobal(label.str());
+  return known != nullptr ? known : out_.CreateGlobalString(text, label);
 }
 
 }  // namespace omnisan

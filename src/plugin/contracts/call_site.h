@@ -25,22 +25,28 @@ class ContractCall {
 
  private:
   void emit(const Effect& effect);
+  void emit_repeated(const Effect& effect, Value* first);
+  void emit_once(const Effect& effect, Value* first);
+  void emit_definition(const Effect& effect, Value* first);
   void emit_format(const Effect& effect, Value* format, u32 width);
   void save_old_values(const Expression& expression);
   void save_format_arguments(const Effect& effect);
   bool is_harmless(const Effect& effect) const;
   Value* evaluate(const Expression& expression);
+  Value* evaluate_logic(const Expression& expression);
   Value* operand_or_no_limit(const std::vector<Expression>& operands, usize index);
   Value* address(const Expression& expression);
   Value* widen(Value* value, bool is_unsigned);
   Value* function_name();
+  Value* shared_string(const Twine& label, StringRef text);
 
   Emitter& out_;
   CallBase& call_;
   const Contract& contract_;
   u32 checks_;
-  Value* applies_ = nullptr;  // there is no marker
+  Value* applies_ = nullptr;  // there is no marker; inside a definition or a repetition, plainly true
   Value* enabled_ = nullptr;  // that, and the condition of the effect at hand
+  SmallVector<Value*> arguments_of_definition_;  // of the one at hand; empty outside
   SmallDenseMap<const Expression*, Value*> old_values_;
   SmallDenseMap<const Effect*, std::array<Value*, 2>> format_arguments_;  // where they are, and their count
   SmallVector<Value*, 2> library_;                                        // the arguments of enter_library

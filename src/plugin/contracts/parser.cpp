@@ -30,16 +30,25 @@ struct Operator {
   usize precedence;
 };
 
+// One that starts like another comes before it.
 constexpr Operator kOperators[] = {
-    {"==", Operation::kEqual, 0},       {"!=", Operation::kNotEqual, 0},
-    {"<=", Operation::kLessOrEqual, 0}, {">=", Operation::kGreaterOrEqual, 0},
-    {"<", Operation::kLess, 0},         {">", Operation::kGreater, 0},
-    {"&", Operation::kAnd, 1},          {"+", Operation::kAdd, 2},
-    {"-", Operation::kSubtract, 2},     {"*", Operation::kMultiply, 3},
+    {"or", Operation::kEither, 0},     {"and", Operation::kBoth, 1},       {"==", Operation::kEqual, 2},
+    {"!=", Operation::kNotEqual, 2},   {"<=", Operation::kLessOrEqual, 2}, {">=", Operation::kGreaterOrEqual, 2},
+    {">>", Operation::kShiftRight, 4}, {"<", Operation::kLess, 2},         {">", Operation::kGreater, 2},
+    {"&", Operation::kAnd, 3},         {"+", Operation::kAdd, 5},          {"-", Operation::kSubtract, 5},
+    {"*", Operation::kMultiply, 6},
 };
 
 // Bounds the recursion over an expression.
 constexpr usize kMostNodes = 200;
+// Definitions that use each other could otherwise double the code with each line.
+constexpr usize kMostEffectsOfDefinition = 200;
+
+usize count_effects(const Contract& contract) {
+  usize count = contract.effects.size();
+  for (const Effect& effect : contract.effects) count += effect.definition ? count_effects(*effect.definition) : 0;
+  return count;
+}
 
 std::string quoted(std::string_view text) { return "'" + std::string(text) + "'"; }
 
@@ -48,7 +57,7 @@ i64 hash_of(std::string_view name) { return static_cast<i64>(fnv1a(name) | 1); }
 
 }  // namespace
 
-ContractParser::ContractParser(std::string_view text) : rest_(text) {
+ContractParser::ContractParser(std::string_view text, Vocabulary& vocabulary) : rest_(text), vocabulary_(vocabulary) {
   if (rest_.starts_with("\xef\xbb\xbf")) rest_.remove_prefix(3);
 }
 
@@ -67,10 +76,12 @@ void ContractParser::version() {
   expect_end_of_line("");
 }
 
-ContractParser::Definition ContractParser::definition() {
+ContractParser::Line ContractParser::next() {
   contract_ = {};
   parameter_names_.clear();
   after_call_ = false;
+  in_definition_ = take_define();
+  if (in_definition_) return define(), Line{};
   std::vector<std::string> names;
   do {
     names.emplace_back(word("*$."));
@@ -78,11 +89,7 @@ ContractParser::Definition ContractParser::definition() {
   } while (take_separator("|"));
   if (rest_.starts_with("::")) fail("a C++ function goes by its mangled name, as nm prints it");
   if (take("(")) parameters();
-  if (take_separator(":")) {
-    do {
-      contract_.effects.push_back(effect());
-    } while (take_separator(";"));
-  }
+  if (take_separator(":")) effects();
   expect_end_of_line(contract_.effects.empty() ? "':' or " : "';' or ");
   return {std::move(names), std::move(contract_)};
 }
@@ -90,8 +97,55 @@ ContractParser::Definition ContractParser::definition() {
 void ContractParser::recover() {
   mistake_.clear();
   for (skip_blanks(); !rest_.empty() && rest_[0] != '\n' && rest_[0] != '\r'; skip_blanks()) {
-    if (!take_separator(";") && !take_separator(":") && !take_separator("|")) rest_.remove_prefix(1);
+    const std::string_view name = word();
+    if (name == "and" || name == "or") at_end();
+    if (name.empty() && !take_separator(";") && !take_separator(":") && !take_separator("|")) rest_.remove_prefix(1);
   }
+}
+
+// A function may be called "define" too, but then no word follows.
+bool ContractParser::take_define() {
+  const std::string_view before = rest_;
+  const bool starts_so = take_word("define");
+  const std::string_view behind = rest_;
+  const bool defines = starts_so && !word().empty();
+  rest_ = defines ? behind : before;
+  return defines;
+}
+
+void ContractParser::define() {
+  const std::string name(word("."));
+  if (std::isdigit(name[0]) != 0 || name == "result" || name == "then")
+    return fail(quoted(name) + " cannot be defined");
+  if (vocabulary_.numbers.contains(name) || vocabulary_.effects.contains(name) ||
+      std::ranges::count(kVerbs, name, &Word<Verb>::spelling) != 0) {
+    return fail(quoted(name) + " has a meaning already");
+  }
+  if (take("=")) {
+    nodes_ = 0;
+    const bool is_negative = take("-");
+    const Expression number = primary();
+    if (number.operation != Operation::kNumber) fail("only a number can be given a name");
+    expect_end_of_line("");
+    if (mistake_.empty()) vocabulary_.numbers[name] = is_negative ? -number.value : number.value;
+    return;
+  }
+  if (!take("(")) return fail_expecting("'=' or '('");
+  parameters();
+  const bool starts_with_pointer = !contract_.parameters.empty() && contract_.parameters[0] == Parameter::kPointer;
+  if (!starts_with_pointer || contract_.takes_more) fail("an effect takes a pointer first, and has no '...'");
+  if (!take_separator(":")) fail_expecting("':'");
+  effects();
+  expect_end_of_line("';' or ");
+  if (count_effects(contract_) > kMostEffectsOfDefinition)
+    fail(quoted(name) + " stands for more than " + std::to_string(kMostEffectsOfDefinition) + " effects");
+  if (mistake_.empty()) vocabulary_.effects[name] = std::make_shared<const Contract>(std::move(contract_));
+}
+
+void ContractParser::effects() {
+  do {
+    contract_.effects.push_back(effect());
+  } while (take_separator(";"));
 }
 
 void ContractParser::parameters() {
@@ -100,7 +154,7 @@ void ContractParser::parameters() {
   do {
     contract_.takes_more = take("...");
     if (contract_.takes_more) break;
-    const bool is_pointer = take("*");
+    const Parameter marked = take("*") ? Parameter::kPointer : take("@") ? Parameter::kAddress : Parameter::kInteger;
     const std::string_view name = word();
     if (name.empty()) return fail_expecting("a parameter");
     if (name == "result") return fail("'result' cannot name a parameter");
@@ -108,8 +162,7 @@ void ContractParser::parameters() {
       return fail("two parameters are named " + quoted(name));
     }
     parameter_names_.push_back(name);
-    const Parameter plain = name == "_" ? Parameter::kUndescribed : Parameter::kInteger;
-    contract_.parameters.push_back(is_pointer ? Parameter::kPointer : plain);
+    contract_.parameters.push_back(name == "_" && marked == Parameter::kInteger ? Parameter::kUndescribed : marked);
     if (name != "_" || !take("?")) contract_.least_arguments = contract_.parameters.size();
   } while (take(","));
   expect(")");
@@ -118,35 +171,58 @@ void ContractParser::parameters() {
 Effect ContractParser::effect() {
   nodes_ = 0;
   after_call_ |= take_word("then");
+  if (after_call_ && in_definition_) fail("a definition has no 'then': all of it happens where it is used");
   const std::string_view spelling = word();
-  const auto* verb = std::ranges::find(kVerbs, spelling, &Word<Verb>::spelling);
-  if (verb == std::end(kVerbs)) {
+  Effect effect{Verb::kDefined, after_call_};
+  Word<Verb> verb{};
+  if (const auto* known = std::ranges::find(kVerbs, spelling, &Word<Verb>::spelling); known != std::end(kVerbs)) {
+    verb = *known;
+    effect.verb = verb.meaning;
+  } else if (const auto defined = vocabulary_.effects.find(std::string(spelling));
+             defined != vocabulary_.effects.end()) {
+    effect.definition = defined->second;
+    verb.least = verb.most = effect.definition->parameters.size();
+  } else {
     spelling.empty() ? fail_expecting("an effect") : fail("unknown effect " + quoted(spelling));
     return {};
   }
-  Effect effect{verb->meaning, after_call_};
   expect("(");
-  if (effect.verb == Verb::kSynchronizes) {
-    const std::string_view library = word();
-    if (library.empty()) fail_expecting("a name for the library");
-    effect.operands.push_back({Operation::kNumber, hash_of(library)});
+  if (effect.verb == Verb::kSynchronizes || effect.has_state()) {
+    const std::string_view name = word();
+    if (name.empty()) fail_expecting(effect.has_state() ? "a name for the state" : "a name for the library");
+    if (effect.has_state()) effect.state = name;
+    effect.operands.push_back({Operation::kNumber, hash_of(name)});
   }
-  operands(effect.operands, spelling, verb->least, verb->most);
-  if (take_word("if")) effect.condition = expression();
+  operands(effect.operands, spelling, verb.least, verb.most);
+  clauses(effect);
   if (mistake_.empty()) check(effect, spelling);
   return effect;
+}
+
+void ContractParser::clauses(Effect& effect) {
+  if (take_word("for")) {
+    Expression count = expression();
+    if (!take_word("by")) fail_expecting("'by' and the size of an element");
+    effect.repetition = {std::move(count), expression()};
+  }
+  if (take_word("if")) effect.condition = expression();
 }
 
 void ContractParser::check(const Effect& effect, std::string_view spelling) {
   const Expression& first = effect.operands[0];
   const bool is_parameter = first.operation == Operation::kParameter;
-  if (is_parameter && contract_.parameters[first.value] != Parameter::kPointer) {
+  if (is_parameter && contract_.parameters[first.value] == Parameter::kInteger) {
     const std::string name(parameter_names_[first.value]);
     fail(quoted(spelling) + " takes an address first; if " + quoted(name) + " is one, declare it as '*" + name + "'");
   }
   if (effect.has_format() && !is_parameter) fail(quoted(spelling) + " takes the name of a parameter");
-  if (effect.scans() && !after_call_) fail(quoted(spelling) + " needs the result, so it must come after 'then'");
-  contract_.uses_result |= effect.scans();
+  const bool needs_result = effect.scans() || effect.seeks();
+  if ((needs_result || effect.has_format() || effect.synchronizes() || effect.has_state()) && effect.repetition)
+    fail(quoted(spelling) + " cannot be repeated with 'for'");
+  if ((needs_result || effect.has_format() || effect.synchronizes()) && in_definition_)
+    fail(quoted(spelling) + " belongs to one call, and cannot be part of a definition");
+  if (needs_result && !after_call_) fail(quoted(spelling) + " needs the result, so it must come after 'then'");
+  contract_.uses_result |= needs_result;
   if (!effect.synchronizes()) return;
   if (after_call_) fail(quoted(spelling) + " spans the call, so it must come before 'then'");
   if (std::ranges::any_of(contract_.effects, &Effect::synchronizes)) fail("a function synchronizes only once");
@@ -166,10 +242,13 @@ void ContractParser::operands(std::vector<Expression>& list, std::string_view sp
 Expression ContractParser::expression(usize precedence) {
   Expression left = primary();
   for (;;) {
-    const auto* found = std::ranges::find_if(kOperators, [&](const Operator& candidate) {
-      return candidate.precedence >= precedence && take(candidate.symbol);
-    });
-    if (found == std::end(kOperators)) return left;
+    skip_blanks();
+    const auto* found = std::ranges::find_if(
+        kOperators, [&](const Operator& candidate) { return rest_.starts_with(candidate.symbol); });
+    if (found == std::end(kOperators) || found->precedence < precedence) return left;
+    const bool is_word = std::isalpha(found->symbol[0]) != 0;
+    if (!(is_word ? take_word(found->symbol) : take(found->symbol))) return left;
+    if (is_word) at_end();  // a condition goes on in the next line
     left = {found->operation, 0, {std::move(left), expression(found->precedence + 1)}};
   }
 }
@@ -182,7 +261,7 @@ Expression ContractParser::primary() {
     expect(")");
     return inner;
   }
-  const std::string_view name = word();
+  const std::string_view name = word(".");
   Expression made{Operation::kNumber};
   if (name.empty()) {
     fail_expecting("a value");
@@ -195,6 +274,7 @@ Expression ContractParser::primary() {
     const auto* function = std::ranges::find(kFunctions, name, &Word<Operation>::spelling);
     if (function == std::end(kFunctions)) return fail("unknown function " + quoted(name)), made;
     made.operation = function->meaning;
+    if (in_definition_ && made.operation == Operation::kOld) fail("a definition gets an old value as an argument");
     const bool after_call = after_call_;
     after_call_ &= made.operation != Operation::kOld;
     operands(made.operands, name, function->least, function->most);
@@ -205,8 +285,11 @@ Expression ContractParser::primary() {
     made.operation = Operation::kResult;
   } else {
     const auto parameter = std::ranges::find(parameter_names_, name);
-    if (parameter == parameter_names_.end() || name == "_") return fail("unknown parameter " + quoted(name)), made;
-    made = {Operation::kParameter, parameter - parameter_names_.begin()};
+    if (parameter != parameter_names_.end() && name != "_")
+      return {Operation::kParameter, parameter - parameter_names_.begin()};
+    const auto number = vocabulary_.numbers.find(std::string(name));
+    if (number == vocabulary_.numbers.end()) return fail("unknown parameter " + quoted(name)), made;
+    made.value = number->second;
   }
   return made;
 }
@@ -233,6 +316,8 @@ bool ContractParser::take(std::string_view symbol) {
 }
 
 bool ContractParser::take_word(std::string_view wanted) {
+  skip_blanks();
+  if (!rest_.starts_with(wanted)) return false;
   const std::string_view before = rest_;
   if (word() == wanted) return true;
   rest_ = before;

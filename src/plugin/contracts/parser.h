@@ -10,17 +10,18 @@ namespace omnisan {
 // After a mistake it takes no more text until `recover`, so that the rules need not test for one at each step.
 class ContractParser {
  public:
-  struct Definition {
+  // Without names if the line has only added to the vocabulary.
+  struct Line {
     std::vector<std::string> names;
     Contract contract;
   };
 
-  explicit ContractParser(std::string_view text);
+  ContractParser(std::string_view text, Vocabulary& vocabulary);
 
   // Skips blank lines and comments.
   bool at_end();
   void version();
-  Definition definition();
+  Line next();
 
   usize line() const { return line_; }
   // Empty if there was no mistake.
@@ -29,8 +30,12 @@ class ContractParser {
   void recover();
 
  private:
+  bool take_define();
+  void define();
   void parameters();
+  void effects();
   Effect effect();
+  void clauses(Effect& effect);
   void check(const Effect& effect, std::string_view spelling);
   void operands(std::vector<Expression>& list, std::string_view spelling, usize least, usize most);
   Expression expression(usize precedence = 0);
@@ -47,11 +52,13 @@ class ContractParser {
   void fail_expecting(const std::string& wanted);
 
   std::string_view rest_;
+  Vocabulary& vocabulary_;
   usize line_ = 1;
   std::string mistake_;
   Contract contract_;
   std::vector<std::string_view> parameter_names_;
   bool after_call_ = false;
+  bool in_definition_ = false;
   usize nodes_ = 0;
 };
 

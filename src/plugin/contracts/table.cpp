@@ -6,11 +6,11 @@
 
 namespace omnisan {
 
-std::vector<std::string> ContractTable::add_file(std::string_view name, std::string_view text) {
-  ContractParser parser(text);
+std::vector<std::string> ContractTable::add_file(std::string_view name, std::string_view text, Vocabulary& vocabulary) {
+  ContractParser parser(text, vocabulary);
   std::vector<std::string> messages;
-  const auto complain = [&](usize line, const std::string& cause) {
-    messages.push_back(std::string(name) + ":" + std::to_string(line) + ": " + cause);
+  const auto complain = [&](usize number, const std::string& cause) {
+    messages.push_back(std::string(name) + ":" + std::to_string(number) + ": " + cause);
   };
   parser.version();
   if (!parser.mistake().empty()) {
@@ -20,14 +20,14 @@ std::vector<std::string> ContractTable::add_file(std::string_view name, std::str
   File& file = files_.emplace_front();
   while (!parser.at_end()) {
     const usize first_line = parser.line();
-    ContractParser::Definition definition = parser.definition();
+    ContractParser::Line line = parser.next();
     if (!parser.mistake().empty()) {
       complain(parser.line(), parser.mistake());
       parser.recover();
       continue;
     }
-    const Contract* contract = &contracts_.emplace_back(std::move(definition.contract));
-    for (const std::string& function : definition.names) {
+    const Contract* contract = &contracts_.emplace_back(std::move(line.contract));
+    for (const std::string& function : line.names) {
       if (function.find('*') != std::string::npos) {
         file.by_pattern.emplace_back(function, contract);
       } else if (!file.by_name.emplace(function, contract).second) {
@@ -42,7 +42,7 @@ const Contract* ContractTable::find(const std::string& function) const {
   for (const File& file : files_) {
     if (const auto named = file.by_name.find(function); named != file.by_name.end()) return named->second;
     for (const auto& [pattern, contract] : file.by_pattern) {
-      const bool may_match = pattern[0] == '*' || pattern[0] == function[0];
+      const bool may_match = function.starts_with(std::string_view(pattern).substr(0, pattern.find('*')));
       if (may_match && fnmatch(pattern.c_str(), function.c_str(), 0) == 0) return contract;
     }
   }

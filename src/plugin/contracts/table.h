@@ -12,7 +12,7 @@ namespace omnisan {
 class ContractTable {
  public:
   // Returns a message for each bad line, as "FILE:LINE: CAUSE".
-  std::vector<std::string> add_file(std::string_view name, std::string_view text);
+  std::vector<std::string> add_file(std::string_view name, std::string_view text, Vocabulary& vocabulary);
 
   // A later file goes before an earlier one. Within a file a whole name goes before the patterns, and those go in
   // their order. Null if there is none.

@@ -1,5 +1,6 @@
 #include "access/contracts.h"
 
+#include <algorithm>
 #include <cwchar>
 
 #include "uninit/uninit.h"
@@ -16,12 +17,38 @@ usize compared_letters(uptr left, uptr right, usize limit, bool ends_at_zero, Fo
   return limit;
 }
 
+template <typename Letter>
+usize numeral_letters(const Letter* text, usize base) {
+  const auto value_of = [](u32 letter) {
+    return letter - '0' < 10 ? letter - '0' : (letter | 0x20) - 'a' < 26 ? (letter | 0x20) - 'a' + 10 : ~u32{0};
+  };
+  const Letter* at = text;
+  while (*at == ' ' || (*at >= '\t' && *at <= '\r')) ++at;
+  if (*at == '+' || *at == '-') ++at;
+  if ((base == 0 || base == 16) && *at == '0' && (at[1] | 0x20) == 'x') {
+    at += 2;
+    base = 16;
+  }
+  if (base == 0) base = *at == '0' ? 8 : 10;
+  while (value_of(*at) < base) ++at;
+  return at - text;
+}
+
 }  // namespace
 
 usize string_length(uptr text, usize limit, u32 width) {
   // Some versions of glibc overflow on a larger limit.
   limit = std::min(limit, kTiB);
-  return width == 1 ? strnlen(pointer_to<char>(text), limit) : wcsnlen(pointer_to<wchar_t>(text), limit);
+  if (width == 1) return strnlen(pointer_to<char>(text), limit);
+  if (width == sizeof(wchar_t)) return wcsnlen(pointer_to<wchar_t>(text), limit);
+  const uptr* pointers = pointer_to<uptr>(text);
+  return std::find(pointers, pointers + limit, 0) - pointers;
+}
+
+usize numeral_length(uptr text, usize base, u32 width) {
+  constexpr usize kLargestBase = 36;
+  if (base > kLargestBase) return 0;
+  return width == 1 ? numeral_letters(pointer_to<u8>(text), base) : numeral_letters(pointer_to<u32>(text), base);
 }
 
 usize compared_size(uptr left, uptr right, usize limit, Comparison comparison) {

@@ -13,6 +13,9 @@ inline Range string_range(uptr text, usize limit, u32 width) {
   return {text, text + std::min(string_length(text, limit, width) + 1, limit) * width};
 }
 
+// The characters that strtol takes in this base: spaces, a sign, a prefix and digits. It may fault too.
+usize numeral_length(uptr text, usize base, u32 width);
+
 // How many bytes of each side a comparison looks at. It may fault too.
 usize compared_size(uptr left, uptr right, usize limit, Comparison comparison);
 

@@ -2,6 +2,7 @@
 
 #include "address/forbidden_ranges.h"
 #include "address/globals.h"
+#include "address/hidden_state.h"
 #include "heap/frames.h"
 #include "heap/heap.h"
 #include "report/reporter.h"
@@ -128,7 +129,12 @@ Description describe_address(Finding& finding) {
   }
   if (const std::optional<GuardedGlobal> global = global_near(address))
     return describe_guarded_global(finding, *global);
-  if (!describe_symbol(finding)) {
+  if (const char* state = name_of_hidden_state(address)) {
+    finding.add({.role = Role::kGlobalVariable,
+                 .range = {address, address + 1},
+                 .name = state,
+                 .function = kHiddenStateModule});
+  } else if (!describe_symbol(finding)) {
     thread_registry.for_each([&](const Thread& thread) {
       if (thread.machine_stack.contains(address)) finding.add({.role = Role::kThreadStack, .thread = thread.id});
     });

@@ -8,12 +8,14 @@
 
 #include "access/formats.h"
 #include "address/address.h"
+#include "address/hidden_state.h"
 #include "entry/compiled/entry_points.h"
 #include "entry/libc/threading/threads.h"
 #include "entry/llvm_api/fuzzer_hooks.h"
 #include "entry/llvm_api/msan_interface.h"
 #include "entry/quick_ranges.h"
 #include "platform/cxx_library/exceptions.h"
+#include "platform/cxx_library/streams.h"
 #include "shadow/memory_state.h"
 #include "sync/sync.h"
 
@@ -91,17 +93,13 @@ usize __omnisan_contract_length(uptr text, usize limit, u32 width) {
   return is_address(text) ? string_length(text, limit, width) : 0;
 }
 
-usize __omnisan_contract_digits(uptr text) {
-  if (!is_address(text)) return 0;
-  const char* at = pointer_to<char>(text);
-  while (*at == ' ' || (*at >= '\t' && *at <= '\r')) ++at;
-  if (*at == '+' || *at == '-') ++at;
-  while (*at >= '0' && *at <= '9') ++at;
-  return address_of(at) - text;
+usize __omnisan_contract_digits(uptr text, usize base, u32 width) {
+  return is_address(text) ? numeral_length(text, base, width) : 0;
 }
 
 i64 __omnisan_contract_load(uptr address, u32 size) {
   if (!is_address(address)) return 0;
+  if (size == 2) return load_unaligned<std::int16_t>(pointer_to(address));
   return size == 4 ? load_unaligned<i32>(pointer_to(address)) : load_unaligned<i64>(pointer_to(address));
 }
 
@@ -164,6 +162,31 @@ void __omnisan_contract_scan(const char* function, u32 flags, uptr format, uptr 
   call.apply(string_range(format, kNoLimit, width), apply_scan);
   visit_scanned({format, width, arguments, count}, static_cast<i64>(assigned),
                 [&](FormatAccess kind, Range range) { call.apply_format(kind, range); });
+}
+
+void __omnisan_contract_state(const char* function, u32 flags, u64 key, const char* name, u32 is_locked) {
+  if (key == 0 || !tracking_races()) return;
+  const Call call = OMNISAN_CALL();
+  in_runtime([&](Thread& thread) {
+    Access access = call.access_to(place_of_hidden_state(key, name));
+    access.atomic = is_locked != 0;
+    check_access(thread, access);
+  });
+}
+
+void __omnisan_contract_stream(const char* function, u32 flags, uptr stream) {
+  if (!is_address(stream)) return;
+  const Call call = OMNISAN_CALL();
+  const Range table_pointer{stream, stream + sizeof(void*)};
+  Call{call.pc, function, flags & kChecksAddress}.apply(table_pointer, apply_access);
+  if (tracking_races() && is_addressable(table_pointer))
+    call.apply(unlocked_position_of(stream), apply_access, kWrites);
+}
+
+void __omnisan_contract_seek(uptr whole, uptr part, usize whole_size, usize part_size, u32 comparison, uptr found) {
+  if (whole == 0) return;
+  show_search(OMNISAN_RETURN_ADDRESS(), {whole, whole + whole_size}, {part, part + part_size},
+              static_cast<Comparison>(comparison), found);
 }
 
 void __omnisan_contract_renew(uptr address, usize size) {

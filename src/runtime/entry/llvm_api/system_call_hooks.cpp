@@ -71,9 +71,7 @@ BEFORE(close, int descriptor) {
 AFTER(close)
 NO_WORK
 
-    BEFORE(fork) {
-  prepare_for_fork();
-}
+BEFORE(fork) { prepare_for_fork(); }
 AFTER(fork, long result) { finish_fork(result == 0); }
 
 BEFORE(io_submit) {
@@ -82,7 +80,7 @@ BEFORE(io_submit) {
 AFTER(io_submit)
 NO_WORK
 
-    BEFORE(io_getevents) NO_WORK AFTER(io_getevents, long result) {
+BEFORE(io_getevents) NO_WORK AFTER(io_getevents, long result) {
   if (result > 0) in_runtime([](Thread& thread) { submissions.acquire(thread); });
 }
 
