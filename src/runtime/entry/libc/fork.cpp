@@ -1,9 +1,11 @@
 #include "entry/libc/fork.h"
 
 #include <pthread.h>
+#include <sys/single_threaded.h>
 
 #include "entry/in_runtime.h"
 #include "entry/libc/signals.h"
+#include "platform/glibc/streams.h"
 #include "thread/registry.h"
 
 namespace omnisan {
@@ -32,6 +34,21 @@ void after_fork_in_child() OMNISAN_UNLOCKS(pause_lock) {
 // A program may announce a fork and then leave it to the C library after all.
 constinit thread_local u32 forks_under_way = 0;
 
+constinit thread_local bool holds_stream_list = false;
+
+// The C library takes this lock after all handlers. Its holder may be waiting for a thread that is about to allocate,
+// so that would be too late.
+void before_library_fork() {
+  holds_stream_list = __libc_single_threaded == 0 && forks_under_way == 0;
+  if (holds_stream_list) _IO_list_lock();
+  prepare_for_fork();
+}
+
+void after_library_fork(bool is_child) {
+  if (holds_stream_list) is_child ? _IO_list_resetlock() : _IO_list_unlock();
+  finish_fork(is_child);
+}
+
 }  // namespace
 
 void prepare_for_fork() OMNISAN_LOCKS_UNANALYZED {
@@ -43,7 +60,7 @@ void finish_fork(bool is_child) OMNISAN_LOCKS_UNANALYZED {
 }
 
 void watch_for_forks() {
-  pthread_atfork(prepare_for_fork, [] { finish_fork(false); }, [] { finish_fork(true); });
+  pthread_atfork(before_library_fork, [] { after_library_fork(false); }, [] { after_library_fork(true); });
 }
 
 }  // namespace omnisan

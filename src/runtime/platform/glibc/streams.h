@@ -14,6 +14,11 @@ extern __attribute__((visibility("default"))) omnisan::uptr _IO_file_jumps[21], 
 // The two of those that make the system calls.
 __attribute__((visibility("default"))) long _IO_file_write(FILE* stream, const void* from, long size);
 __attribute__((visibility("default"))) long _IO_file_read(FILE* stream, void* to, long size);
+
+// The recursive lock of the list of all streams.
+__attribute__((visibility("default"))) void _IO_list_lock();
+__attribute__((visibility("default"))) void _IO_list_unlock();
+__attribute__((visibility("default"))) void _IO_list_resetlock();
 }
 
 namespace omnisan::glibc {
