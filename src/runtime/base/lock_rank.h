@@ -33,6 +33,7 @@ enum class LockRank : u8 {
   kHeapStock,
   kQuarantine,
 
+  kVariables,
   kRegistry,
   kPrinting,
 

@@ -5,6 +5,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "base/exhaustion.h"
 #include "base/fatal.h"
 #include "base/system_call.h"
 #include "base/text.h"
@@ -32,6 +33,7 @@ void* map_pages(usize size, const char* purpose) {
   if (void* pages = try_map_pages(size)) return pages;
   FixedText<256> message;
   message << "out of memory for " << purpose << " (" << size << " bytes)";
+  if (const std::string_view advice = advice_on_mappings(); !advice.empty()) message << ": " << advice;
   fatal(message.view());
 }
 

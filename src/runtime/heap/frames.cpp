@@ -13,6 +13,17 @@ constexpr usize unused_start(unsigned log) {
   return log > 16 ? 0 : round_up((log - FrameSizes::kSmallestLog) * usize{0x91340}, usize{4} << log);
 }
 
+// On their way from one thread's pool to another's. The lock is only ever tried, since a signal handler that has
+// interrupted the runtime needs frames too.
+constinit SpinLock<LockRank::kSpareFrames> spare_frames_lock;
+OMNISAN_GLOBAL Vector<uptr> spare_frames[FrameSizes::kRegionLog] OMNISAN_GUARDED_BY(spare_frames_lock);
+
+constexpr usize frames_added_at_once(unsigned log) { return FramePool::bytes_added_at_once(log) >> log; }
+
+void move_frames(Vector<uptr>& from, Vector<uptr>& to, unsigned log) {
+  for (usize left = frames_added_at_once(log); left != 0 && !from.empty(); --left) to.push_back(from.pop_back());
+}
+
 }  // namespace
 
 FramePool::FramePool() {
@@ -21,6 +32,10 @@ FramePool::FramePool() {
 
 uptr FramePool::take(unsigned log) {
   if (const uptr frame = try_take(log)) return frame;
+  if (rested_[log].empty() && spare_frames_lock.try_lock()) {
+    move_frames(spare_frames[log], rested_[log], log);
+    spare_frames_lock.unlock();
+  }
   return rested_[log].empty() ? 0 : rested_[log].pop_back();
 }
 
@@ -28,6 +43,10 @@ void FramePool::give_back(uptr frame, unsigned log) {
   if (try_give_back(frame, log)) return;
   rested_[log].push_back(try_take(log));
   try_give_back(frame, log);
+  if (rested_[log].size() > made_[log] + 2 * frames_added_at_once(log) && spare_frames_lock.try_lock()) {
+    move_frames(rested_[log], spare_frames[log], log);
+    spare_frames_lock.unlock();
+  }
 }
 
 bool FramePool::add_frames(unsigned log) {
@@ -45,6 +64,7 @@ bool FramePool::add_frames(unsigned log) {
     rested_[log].push_back(frame);
   }
   added_bytes_ += bytes;
+  made_[log] += frames_added_at_once(log);
   return true;
 }
 

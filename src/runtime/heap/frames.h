@@ -15,6 +15,9 @@ namespace omnisan {
 struct FrameHeader {
   enum class State : u8 { kUnused, kLive, kLeft };
 
+  // Whether the function that has this frame now is the one at `place` on the machine stack.
+  bool is_live_for(uptr place) const { return state == State::kLive && !is_block && machine_frame == place; }
+
   union {
     FrameLayout* layout;
     LocalVariable* variable;  // of a block
@@ -59,7 +62,8 @@ OMNISAN_INLINE FrameHeader& frame_header(uptr frame) {
   return *pointer_to<FrameHeader>(kFrameHeaders.begin + kSkew - kStackFrames.begin / kRatio + frame / kRatio);
 }
 
-// One thread's free frames. A frame may come back on another thread than it was taken on.
+// One thread's free frames. A fiber may give a frame back on another thread than it took it on, so a pool hands on what
+// it has beyond the frames that it has added itself.
 //
 // A frame that is given back rests in a queue while a few more of its size are. More rest would cost more cache.
 class FramePool {
@@ -108,6 +112,7 @@ class FramePool {
   // By the log of the size. Where no frame is that large, the queue stays empty.
   Queue queues_[64];
   Vector<uptr> rested_[FrameSizes::kRegionLog];
+  usize made_[FrameSizes::kRegionLog] = {};
   usize added_bytes_ = 0;
 };
 

@@ -14,6 +14,9 @@ OMNISAN_INLINE Origin origin_of_variable(LocalVariable& variable) {
   return known != 0 ? Origin{static_cast<u32>(known)} : register_variable(variable);
 }
 
+// The machine frame of the function that has a live frame or block.
+uptr machine_frame_of(uptr frame);
+
 // Ends the process with a report if the thread's frames have outgrown its stack many times over.
 uptr take_new_frame(Thread& thread, Caller caller, unsigned size_log);
 
@@ -50,6 +53,9 @@ void drop_blocks_after(Thread& thread, uptr frame, uptr block);
 
 // Compiled code has ended the scopes of the frame's variables.
 void leave_frame(Thread& thread, uptr frame);
+
+// The same for a function that has ended without that.
+void abandon_frame(Thread& thread, uptr frame);
 
 // Pops the functions whose machine frames lie in `dead`, as an exception or a long jump has ended them.
 void abandon_functions(Thread& thread, Range dead);

@@ -8,14 +8,16 @@ namespace omnisan {
 namespace {
 
 constinit SpinLock<LockRank::kInstrumentedCode> lock;
-OMNISAN_GLOBAL Vector<uptr> landmarks OMNISAN_GUARDED_BY(lock);  // one in each instrumented object file
+OMNISAN_GLOBAL Vector<uptr> landmarks OMNISAN_GUARDED_BY(lock);  // one in each instrumented object file, sorted
 
 }  // namespace
 
 void add_instrumented_code(uptr pc, u32 flags) {
   if ((flags & kHasAcquireFence) != 0) program_has_acquire_fence.store(true, std::memory_order_relaxed);
   const Locked locked(lock);
-  landmarks.push_back(pc);
+  // A library that is loaded again mostly gets the same addresses.
+  const uptr* place = std::ranges::lower_bound(landmarks, pc);
+  if (place == landmarks.end() || *place != pc) landmarks.insert(place - landmarks.begin(), pc);
 }
 
 uptr code_address_from_low_half(u32 low_half) {

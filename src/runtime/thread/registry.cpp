@@ -18,10 +18,9 @@ Thread& ThreadRegistry::create(Thread* creator, StackId created_at, bool detache
   {
     const Locked locked(lock_);
     retire_vanished();
-    if (records_.size() == 1) start_tracking_races();
+    if (records_.count() == 1) start_tracking_races();
     thread = &take_seat();
-    thread->id = records_.size();
-    records_.push_back({creator != nullptr ? creator->id : kNoThread, created_at, thread->seat, nullptr});
+    thread->id = records_.add({creator != nullptr ? creator->id : kNoThread, created_at, thread->seat});
     if (creator != nullptr) {
       thread->clock.assign(creator->clock);
       thread->library = creator->library;
@@ -93,13 +92,15 @@ void ThreadRegistry::keep_only(Thread& survivor) {
     if (seats_[seat]->alive && seats_[seat] != &survivor) retire_locked(*seats_[seat]);
   }
   survivor.kernel_id = kernel_thread_id();
-  threads_before_fork_ = records_.size();
+  threads_before_fork_ = records_.count();
   fork_survivor_ = survivor.id;
 }
 
 bool ThreadRegistry::has_ended(ThreadId id) {
   const Locked locked(lock_);
-  const Thread& thread = *seats_[records_[id].seat];
+  const ThreadRecords::Record* record = records_.find(id);
+  if (record == nullptr) return true;
+  const Thread& thread = *seats_[record->seat];
   return !thread.alive || thread.id != id || (thread.exiting && has_vanished(thread));
 }
 
@@ -118,8 +119,10 @@ void ThreadRegistry::set_name(uptr handle, std::string_view name) {
   const Thread* thread = find(handle);
   const Locked locked(lock_);
   if (thread == nullptr) return;
-  const char*& known = records_[thread->id].name;
-  if (known == nullptr || name != known) known = keep_string(name);
+  ThreadRecords::Record* record = records_.find(thread->id);
+  if (record == nullptr) return;
+  record->name.resize(name.size());
+  std::ranges::copy(name, record->name.begin());
 }
 
 void ThreadRegistry::move_to_new_slot(Thread& thread) {
@@ -139,7 +142,8 @@ void ThreadRegistry::for_each(FunctionRef<void(Thread&)> visit) {
 ThreadRegistry::Holder ThreadRegistry::holder_of(HotWord access) {
   const Locked locked(lock_);
   const ThreadId id = slots_.holder_of(access);
-  return id == kNoThread ? Holder{} : Holder{id, &seats_[records_[id].seat]->trace};
+  const ThreadRecords::Record* record = records_.find(id);
+  return record == nullptr ? Holder{} : Holder{id, &seats_[record->seat]->trace};
 }
 
 void ThreadRegistry::add_creations(Finding& finding) {
@@ -150,21 +154,21 @@ void ThreadRegistry::add_creations(Finding& finding) {
   for (usize index = 0; index < finding.evidence.size() && told.size() < kMostThreads; ++index) {
     const Evidence& piece = finding.evidence[index];
     const ThreadId id = piece.role == Role::kThreadCreated ? piece.other_thread : piece.thread;
-    if (id == 0 || id >= records_.size() || std::ranges::find(told, id) != told.end()) continue;
+    const ThreadRecords::Record* record = records_.find(id);
+    if (id == 0 || record == nullptr || std::ranges::find(told, id) != told.end()) continue;
     told.push_back(id);
-    const Record& record = records_[id];
     finding.add({.role = Role::kThreadCreated,
                  .thread = id,
-                 .stack = frames_of(record.created_at),
-                 .name = record.name,
-                 .other_thread = record.creator});
+                 .stack = frames_of(record->created_at),
+                 .name = record->name.empty() ? nullptr : keep_string({record->name.begin(), record->name.size()}),
+                 .other_thread = record->creator});
   }
 }
 
 Thread& ThreadRegistry::take_seat() {
   if (!unused_.empty()) return *unused_.pop_back();
   const u32 seat = seat_count();
-  OMNISAN_ASSERT(seat < std::size(seats_));
+  if (seat == std::size(seats_)) fatal("over 262,144 threads are alive or wait to be joined. Join or detach them.");
   seats_[seat] = new (map_thread_data(sizeof(Thread))) Thread(seat);
   seat_count_.store(seat + 1, std::memory_order_release);
   return *seats_[seat];
@@ -175,7 +179,9 @@ void ThreadRegistry::assign_slot(Thread& thread) {
     return thread.set_owner(grant->slot, grant->epoch);
   }
   if (!std::exchange(out_of_slots_, true)) {
-    warn("the clocks have no room for more threads or releases; no further data race will be reported");
+    warn(
+        "the clocks have no room for more threads or releases; no further data race will be reported. Check a "
+        "shorter run, or one with fewer threads at once.");
     options.detect_races = false;
   }
   thread.set_owner(0, 1);
@@ -190,6 +196,7 @@ void ThreadRegistry::add_everything_locked(VectorClock& clock) {
 }
 
 void ThreadRegistry::retire_locked(Thread& thread) {
+  records_.retire(thread.id);
   if (!out_of_slots_) slots_.give_back(thread.slot(), thread.epoch(), options.epoch_limit);
   Thread** mapped = thread.handle != 0 ? by_handle_.find(thread.handle) : nullptr;
   if (mapped != nullptr && *mapped == &thread) by_handle_.erase(thread.handle);

@@ -5,6 +5,7 @@
 #include "base/function_ref.h"
 #include "thread/slots.h"
 #include "thread/thread.h"
+#include "thread/thread_records.h"
 
 namespace omnisan {
 
@@ -68,13 +69,6 @@ class ThreadRegistry {
   void add_creations(Finding& finding);
 
  private:
-  struct Record {
-    ThreadId creator;
-    StackId created_at;
-    u32 seat;
-    const char* name;
-  };
-
   Thread& take_seat() OMNISAN_REQUIRES(lock_);
   void assign_slot(Thread& thread) OMNISAN_REQUIRES(lock_);
   void add_everything_locked(VectorClock& clock) OMNISAN_REQUIRES(lock_);
@@ -84,7 +78,7 @@ class ThreadRegistry {
 
   SpinLock<LockRank::kRegistry> lock_;
   Slots slots_ OMNISAN_GUARDED_BY(lock_);
-  Vector<Record> records_ OMNISAN_GUARDED_BY(lock_);  // by ThreadId
+  ThreadRecords records_ OMNISAN_GUARDED_BY(lock_);
   HashMap<Thread*> by_handle_ OMNISAN_GUARDED_BY(lock_);
   Vector<Thread*> unused_ OMNISAN_GUARDED_BY(lock_);
   Vector<Thread*> vanishing_ OMNISAN_GUARDED_BY(lock_);  // detached and exiting

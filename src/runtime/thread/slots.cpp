@@ -1,5 +1,7 @@
 #include "thread/slots.h"
 
+#include "thread/thread_records.h"
+
 namespace omnisan {
 
 std::optional<Slots::Grant> Slots::take(ThreadId thread, const VectorClock& seen) {
@@ -18,6 +20,8 @@ std::optional<Slots::Grant> Slots::take(ThreadId thread, const VectorClock& seen
   }
   const Epoch epoch = ends_[slot] + 1;
   tenures_[slot].push_back({epoch, thread});
+  if (thread % ThreadRecords::kMostRecent == 0)
+    forget_threads_before(thread - std::min(thread, ThreadRecords::kMostRecent));
   return Grant{slot, epoch};
 }
 
@@ -31,6 +35,15 @@ void Slots::give_back(Slot slot, Epoch last_epoch, Epoch epoch_limit) {
   OMNISAN_CHECK(last_epoch > ends_[slot] && std::ranges::find(waiting_, slot) == waiting_.end());
   ends_.set(slot, last_epoch);
   if (last_epoch < epoch_limit) waiting_.push_back(slot);
+}
+
+// A slot's last holder may still be running.
+void Slots::forget_threads_before(ThreadId first_kept) {
+  for (Vector<Tenure>& tenures : tenures_) {
+    usize count = 0;
+    while (count + 1 < tenures.size() && tenures[count].thread < first_kept) ++count;
+    tenures.erase(0, count);
+  }
 }
 
 ThreadId Slots::holder_of(HotWord access) const {

@@ -29,6 +29,7 @@ class Slots {
   // One that has never been used, and that no thread will get. Empty if there is none.
   std::optional<Slot> reserve();
 
+  // kNoThread if very many threads have come since.
   ThreadId holder_of(HotWord access) const;
 
   // Adds the end of every slot that is not held now.
@@ -39,6 +40,8 @@ class Slots {
     Epoch first_epoch;
     ThreadId thread;
   };
+
+  void forget_threads_before(ThreadId first_kept);
 
   Vector<Vector<Tenure>> tenures_;
   Vector<Slot> waiting_;  // oldest first

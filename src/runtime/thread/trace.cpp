@@ -95,9 +95,11 @@ class Trace::Replay {
 Trace::Trace(usize events)
     : part_count_((events + kPartEvents - 1) / kPartEvents + 1),
       events_(static_cast<u64*>(map_pages(mapped_size(), "a thread's event trace"))) {
-  // A thread that gets this far is likely to use it all.
+  // A thread that gets this far is likely to use it all. The advice costs two of the kernel's mappings.
+  constexpr usize kMostAdvised = 256;
+  static constinit std::atomic<usize> traces{0};
   const uptr begin = address_of(events_);
-  if (mapped_size() > 2 * kMiB) advise({begin + kMiB, begin + mapped_size()}, MADV_HUGEPAGE);
+  if (mapped_size() > 2 * kMiB && traces++ < kMostAdvised) advise({begin + kMiB, begin + mapped_size()}, MADV_HUGEPAGE);
 }
 
 Trace::~Trace() { unmap_pages(events_, mapped_size()); }

@@ -22,7 +22,7 @@ class NodePool {
       if (!unused_.empty()) return unused_.pop_back();
     }
     const u32 index = table_.add();
-    OMNISAN_ASSERT(index != 0);
+    if (index == 0) fatal("the race check has no room for more shared memory or locks. Run with detect_races=0.");
     return index;
   }
 

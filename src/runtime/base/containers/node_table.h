@@ -3,6 +3,7 @@
 
 #include <atomic>
 
+#include "base/exhaustion.h"
 #include "base/mapping.h"
 
 namespace omnisan {
@@ -19,12 +20,17 @@ class NodeTable {
     size_.store(used, std::memory_order_relaxed);
   }
 
-  void map(u32 capacity, const char* purpose) { attach(map_pages(capacity * sizeof(Node), purpose), capacity); }
+  // Such a table warns once if it gets full.
+  void map(u32 capacity, const char* purpose) {
+    attach(map_pages(capacity * sizeof(Node), purpose), capacity);
+    purpose_ = purpose;
+  }
 
   // The index of a new node, or 0 if the table is full.
   u32 add() {
     if (size_.load(std::memory_order_relaxed) >= capacity_) return 0;
     const u32 index = size_.fetch_add(1, std::memory_order_relaxed);
+    if (index + 1 == capacity_ && purpose_ != nullptr) warn_of_full_table(purpose_);
     return index < capacity_ ? index : 0;
   }
 
@@ -38,6 +44,7 @@ class NodeTable {
  private:
   Node* nodes_ = nullptr;
   u32 capacity_ = 0;
+  const char* purpose_ = nullptr;
   alignas(64) std::atomic<u32> size_{0};
 };
 

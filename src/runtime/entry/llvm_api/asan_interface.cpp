@@ -6,6 +6,7 @@
 #include "entry/out_parameters.h"
 #include "heap/frames.h"
 #include "heap/heap.h"
+#include "lifetime/locals.h"
 #include "report/reporter.h"
 #include "report/text/text_report.h"
 
@@ -149,12 +150,13 @@ OMNISAN_EXPORT uptr __asan_get_current_fake_stack() { return kStackFrames.begin;
 
 OMNISAN_EXPORT uptr __asan_addr_is_in_fake_stack(uptr handle, uptr address, uptr* begin, uptr* end) {
   if (handle == 0 || !kStackFrames.contains(address) || FrameSizes::log_at(address) >= FrameSizes::kRegionLog) return 0;
-  const FrameHeader& header = frame_header(frame_around(address).begin);
-  if (header.state != FrameHeader::State::kLive) return 0;
-  give_result(begin, frame_around(address).begin);
-  give_result(end, frame_around(address).end);
-  // A block does not know its function's place on the machine stack, which is somewhere above ours.
-  return header.is_block ? address_of(__builtin_frame_address(0)) : header.machine_frame & ~kCallbackTag;
+  const Range frame = frame_around(address);
+  if (frame_header(frame.begin).state != FrameHeader::State::kLive) return 0;
+  give_result(begin, frame.begin);
+  give_result(end, frame.end);
+  // A caller that asks for the bounds will read every word, and has turned off only ASan's checks for that.
+  if (begin != nullptr && end != nullptr) clear_shadow(frame);
+  return machine_frame_of(frame.begin);
 }
 
 }  // namespace omnisan
