@@ -18,9 +18,22 @@ struct Activation {
 };
 static_assert(sizeof(Activation) == 32);
 
+// These bits of the site of a call in tail position count the calls in that position that have led to it in a row.
+// Once the count is full, the next such call is a jump.
+inline constexpr unsigned kTailCountShift = 56;
+inline constexpr uptr kTailCountBits = uptr{0xf} << kTailCountShift;
+
 // Set in ThreadBlock::top when the next instrumented function that starts has to tell the runtime: the thread is
 // unknown, or inside a library that synchronises threads by itself.
 inline constexpr uptr kCallbackTag = 1;
+
+// A function whose machine frame is not this near below that of the innermost activation may be the first on another
+// stack, and asks the runtime. No stack with less room than this can be in use, since the runtime itself needs more.
+inline constexpr uptr kNearFrames = 4 * kKiB;
+
+constexpr bool is_near_below(uptr machine_frame, uptr callers_frame) {
+  return machine_frame < callers_frame && callers_frame - machine_frame <= kNearFrames;
+}
 
 struct ThreadBlock {
   u64 current_word = HotWord::kNeverMatches;

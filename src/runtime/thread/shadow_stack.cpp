@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "base/mapping.h"
+#include "base/system_call.h"
+#include "platform/linux/guard_pages.h"
 
 namespace omnisan {
 namespace {
@@ -15,8 +17,8 @@ constexpr usize most_frames(usize machine_size) {
 }  // namespace
 
 void ShadowStack::reset(usize machine_size) {
-  // The floor is for fibers that switch stacks unseen and so share these activations.
-  make_room(std::max(most_frames(machine_size), usize{1} << 20));
+  // The first thread can raise the limit of its stack. The floor is for stacks whose size is not known.
+  make_room(most_frames(std::max(machine_size, kernel_thread_id() == process_id() ? 4 * kGiB : 16 * kMiB)));
 }
 
 void ShadowStack::reset_for_fiber(usize machine_size, uptr fiber) {
@@ -28,7 +30,10 @@ void ShadowStack::reset_for_fiber(usize machine_size, uptr fiber) {
 void ShadowStack::make_room(usize wanted) {
   if (wanted > capacity_) {
     // The old activations stay mapped: a fiber that moved to another thread may still point at them.
-    activations_ = static_cast<Activation*>(map_pages(wanted * sizeof(Activation), "a shadow stack"));
+    const usize size = round_up(wanted * sizeof(Activation), kPageSize);
+    activations_ = static_cast<Activation*>(map_pages(size + kPageSize, "a shadow stack"));
+    const uptr end = address_of(activations_) + size;
+    advise({end, end + kPageSize}, kInstallGuardPages);
     capacity_ = wanted;
   }
   activations_[0] = activations_[1] = {.site = kSiteTraced | kSiteHasId};

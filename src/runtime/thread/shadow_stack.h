@@ -10,8 +10,9 @@ namespace omnisan {
 // since.
 inline constexpr uptr kSiteTraced = uptr{1} << 63;  // the trace has this frame, as the last of `depth`
 inline constexpr uptr kSiteHasId = uptr{1} << 62;   // `stack_id` names the stack up to this frame
+inline constexpr uptr kSiteMarks = kSiteTraced | kSiteHasId;
 
-OMNISAN_INLINE uptr site_pc(const Activation& activation) { return activation.site & ~(kSiteTraced | kSiteHasId); }
+OMNISAN_INLINE uptr site_pc(const Activation& activation) { return activation.site & ~(kSiteMarks | kTailCountBits); }
 
 OMNISAN_INLINE Activation* top_activation() { return pointer_to<Activation>(__omnisan_thread.top & ~kCallbackTag); }
 

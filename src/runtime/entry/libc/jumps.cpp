@@ -7,6 +7,7 @@
 #include "entry/interpose.h"
 #include "lifetime/fibers.h"
 #include "lifetime/locals.h"
+#include "lifetime/unannounced_fibers.h"
 #include "platform/glibc/jump_buffer.h"
 
 namespace omnisan {
@@ -73,7 +74,11 @@ void __omnisan_resume_function(Activation* activation) {
   if (__omnisan_thread.top == address_of(activation)) return;
   const InRuntime inside;
   resume_stack_of(inside.thread, activation);
-  land_at(inside.thread, activation->machine_frame & ~kCallbackTag);
+  if (running_stack(inside.thread).contains(activation->machine_frame)) {
+    land_at(inside.thread, activation->machine_frame & ~kCallbackTag);
+  } else if (!inside.nested) {
+    abandon_callees(inside.thread, *activation);
+  }
   __omnisan_thread.top = address_of(activation);
 }
 
