@@ -3,6 +3,7 @@
 #include "address/forbidden_ranges.h"
 #include "address/globals.h"
 #include "address/hidden_state.h"
+#include "address/memory_names.h"
 #include "heap/frames.h"
 #include "heap/heap.h"
 #include "report/reporter.h"
@@ -158,6 +159,7 @@ void describe_block(Finding& finding, const Block& block) {
 
 void submit(Finding& finding) {
   thread_registry.add_creations(finding);
+  name_memory(finding);
   const bool is_address_error = finding.kind >= Kind::kHeapOverflow && finding.kind <= Kind::kContainerOverflow;
   if (is_address_error && on_address_error != nullptr && !is_suppressed(finding)) on_address_error(finding);
   report(finding);

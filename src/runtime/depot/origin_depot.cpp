@@ -1,6 +1,9 @@
 #include "depot/origin_depot.h"
 
+#include <ranges>
+
 #include "base/allocator.h"
+#include "base/containers/vector.h"
 
 namespace omnisan {
 namespace {
@@ -26,23 +29,43 @@ Origin OriginDepot::add_variable(const Variable& variable) {
   return Origin::of(Origin::Kind::kVariable, index);
 }
 
-Origin OriginDepot::chain(Origin previous, StackId stack) {
-  if (is_full(previous)) return previous;
+// Past the limit of `stacks_chains` only the chains that exist are found, and the result is else `previous`.
+Origin OriginDepot::link(Origin previous, StackId stack, std::atomic<u32>* stacks_chains) {
   std::atomic<u32>& bucket = buckets_[hash_mix(u64{stack} << 32 | previous.id) % kBucketCount];
   const auto matches = [&](const Store& store) { return store.stack == stack && store.previous == previous; };
   for (u32 at = bucket.load(std::memory_order_acquire); at != 0; at = stores_[at].next) {
     if (matches(stores_[at])) return Origin::of(Origin::Kind::kStore, at);
   }
 
-  std::atomic<u32>& chains = stacks_->nodes()[stack].tag;
-  if (limits_.chains_per_stack != 0 && chains.load(std::memory_order_relaxed) >= limits_.chains_per_stack) {
-    return previous;
-  }
+  const bool is_limited = stacks_chains != nullptr && limits_.chains_per_stack != 0;
+  if (is_limited && stacks_chains->load(std::memory_order_relaxed) >= limits_.chains_per_stack) return previous;
   const u32 index = find_or_add(stores_, bucket, matches, [&](Store& store) {
-    store = {stack, previous, length_of(previous) + 1};
-    chains.fetch_add(1, std::memory_order_relaxed);
+    store = {stack, previous, length_of(previous) + (stack != 0 ? 1 : 0)};
+    if (is_limited) stacks_chains->fetch_add(1, std::memory_order_relaxed);
   });
   return index != 0 ? Origin::of(Origin::Kind::kStore, index) : previous;
+}
+
+Origin OriginDepot::skip(Origin previous) {
+  return previous.kind() == Origin::Kind::kStore && store(previous).is_gap() ? previous : link(previous, 0);
+}
+
+// The root, a gap, and the last `count` stores of a chain that has more.
+Origin OriginDepot::newest_stores(Origin origin, u32 count) {
+  Vector<StackId> kept;
+  for (; count != 0; origin = store(origin).previous) {
+    if (kept.push_back(store(origin).stack) != 0) --count;
+  }
+  Origin rebuilt = skip(root_of(origin));
+  for (const StackId stack : kept | std::views::reverse) rebuilt = link(rebuilt, stack);
+  return rebuilt;
+}
+
+Origin OriginDepot::chain(Origin previous, StackId stack) {
+  if (stack == 0 || limits_.chain_length == 1) return skip(previous);
+  const Origin base = is_full(previous) ? newest_stores(previous, limits_.chain_length - 2) : previous;
+  const Origin chained = link(base, stack, &stacks_->nodes()[stack].tag);
+  return chained != base ? chained : skip(previous);
 }
 
 bool OriginDepot::knows(Origin origin) const {

@@ -34,9 +34,11 @@ class OriginDepot {
   };
 
   struct Store {
-    StackId stack;
+    bool is_gap() const { return stack == 0; }
+
+    StackId stack;  // zero for a gap, which stands for stores that were left out
     Origin previous;
-    u32 length;
+    u32 length;  // without the gaps
     u32 next;
   };
 
@@ -53,10 +55,13 @@ class OriginDepot {
   // Copies the strings, since their library may be unloaded.
   Origin add_variable(const Variable& variable);
 
-  // The origin of a value from `previous` that was stored at `stack`. At a limit, that is `previous` itself.
+  // The origin of a value from `previous` that was stored at `stack`. A full chain loses its oldest store for it. A
+  // stack that is at its limit leaves a gap instead.
   Origin chain(Origin previous, StackId stack);
 
-  // Whether no store will be added to the chain, which spares the caller finding its stack.
+  // `previous` with a gap for a store that is not recorded.
+  Origin skip(Origin previous);
+
   bool is_full(Origin origin) const { return limits_.chain_length != 0 && length_of(origin) >= limits_.chain_length; }
 
   // Whether the id is one that was handed out. Origins of initialised bytes are arbitrary.
@@ -68,6 +73,9 @@ class OriginDepot {
 
  private:
   u32 length_of(Origin origin) const { return origin.kind() == Origin::Kind::kStore ? store(origin).length : 1; }
+
+  Origin link(Origin previous, StackId stack, std::atomic<u32>* stacks_chains = nullptr);
+  Origin newest_stores(Origin origin, u32 count);
 
   StackDepot* stacks_ = nullptr;
   Limits limits_;

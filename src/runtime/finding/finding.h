@@ -87,7 +87,7 @@ enum class Role : u8 {
   kRelease,         // name: the function; range: the address, and the size that a sized delete gave
   kForeignWrite,    // range: the bytes that were found changed; remark: when they were found
   kOverlap,         // range: the other side of a copy
-  kStore,           // that carried an uninitialised value
+  kStore,           // that carried an uninitialised value; without a stack, stores that are left out
   kHeapOrigin,      // the allocation that an uninitialised value came from
   kVariableOrigin,  // name, function, file, line
   kMarkedOrigin,    // where the program declared the memory uninitialised
@@ -130,6 +130,17 @@ struct Evidence {
   Vector<HeldLock> locks;
 };
 
+// What the program's source calls the memory at an address.
+struct MemoryName {
+  enum class Extent : u8 { kVariable, kPartOfVariable, kPartOfBlock };
+
+  uptr address;
+  uptr object;       // the start of the variable or block
+  const char* text;  // "ledger", "rows[3].name", "Order::cents"
+  u64 offset;        // of the address within what is named
+  Extent extent = Extent::kVariable;
+};
+
 struct Finding {
   Kind kind;
   uptr address = 0;
@@ -140,8 +151,14 @@ struct Finding {
   const char* unconfirmed_by = nullptr;
   // The first piece is where it happened.
   Vector<Evidence> evidence;
+  Vector<MemoryName> names;
 
   Evidence& add(Evidence piece) { return evidence.push_back(std::move(piece)); }
+
+  const MemoryName* name_at(uptr wanted) const {
+    const MemoryName* found = std::ranges::find(names, wanted, &MemoryName::address);
+    return found != names.end() ? found : nullptr;
+  }
 };
 
 }  // namespace omnisan

@@ -125,11 +125,17 @@ void write_json_place(Writer& out, const SourceFrame& frame) {
   });
 }
 
-void write_locks(Writer& out, const Evidence& piece) {
+const char* source_name(const Finding& finding, uptr address) {
+  const MemoryName* name = finding.name_at(address);
+  return name != nullptr ? name->text : nullptr;
+}
+
+void write_locks(Writer& out, const Finding& finding, const Evidence& piece) {
   Group locks(out, "[]");
   for (const HeldLock& lock : piece.locks) {
     Group object(locks.item(), "{}");
     object.address("address", lock.address);
+    object.text("source_name", source_name(finding, lock.address));
     object.flag("shared", lock.shared);
   }
 }
@@ -151,7 +157,7 @@ void write_evidence(Writer& out, const Finding& finding, const Evidence& piece) 
   object.flag("atomic", piece.atomic);
   object.flag("indirect", piece.indirect);
   object.flag("incomplete", piece.incomplete);
-  if (!piece.locks.empty()) write_locks(object.member("locks"), piece);
+  if (!piece.locks.empty()) write_locks(object.member("locks"), finding, piece);
 
   if (piece.stack.empty() && piece.file != nullptr && piece.line != 0) {
     const bool has_function = piece.function != nullptr && piece.role != Role::kGlobalVariable;
@@ -216,6 +222,7 @@ void write_json_record(Writer& out, const Finding& finding, const Verdict& verdi
     }
     object.text("unconfirmed_by", finding.unconfirmed_by);
     object.address("address", finding.address);
+    object.text("source_name", source_name(finding, finding.address));
     timespec now{};
     kernel::clock_gettime(CLOCK_REALTIME, &now);
     object.number("time", now.tv_sec);

@@ -11,13 +11,15 @@ u64 hash_of(std::string_view text) {
 
 }  // namespace
 
-bool is_user_code(const SourceFrame& frame) {
+bool is_system_code(const SourceFrame& frame) {
   const auto is_system = [](std::string_view path) {
     return path.starts_with("/usr/include/") || path.starts_with("/usr/lib") || path.starts_with("/lib") ||
            path.find("/include/c++/") != std::string_view::npos;
   };
-  return frame.line != 0 && !is_system(frame.file) && !is_system(frame.module);
+  return is_system(frame.file) || is_system(frame.module);
 }
+
+bool is_user_code(const SourceFrame& frame) { return frame.line != 0 && !is_system_code(frame); }
 
 void for_each_frame(std::span<const uptr> stack, FunctionRef<bool(uptr, const SourceFrame&)> visit) {
   bool wanted = true;

@@ -7,6 +7,9 @@
 
 namespace omnisan {
 
+// Whether the frame lies in the system's headers or libraries.
+bool is_system_code(const SourceFrame& frame);
+
 // Whether the frame has a line outside the system's headers and libraries.
 bool is_user_code(const SourceFrame& frame);
 

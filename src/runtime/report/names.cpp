@@ -105,6 +105,33 @@ Writer& operator<<(Writer& out, Folded folded) {
   return out;
 }
 
+Writer& operator<<(Writer& out, Brief brief) {
+  Text name;
+  int depth = 0;
+  char previous = 0;
+  for (std::string_view rest = brief.function; !rest.empty(); previous = take(rest, 1)[0]) {
+    if (depth == 0) skip(rest, "(anonymous namespace)::");
+    while (rest.starts_with("[abi:")) take_until(rest, "]");
+    if (rest.empty()) break;
+    if (depth == 0 && (name.view().empty() || previous == ':') && rest.starts_with("operator")) {
+      // Its symbols may be brackets that do not pair up.
+      name << (rest.starts_with("operator()") ? "operator()" : take(rest, rest.find('(', sizeof "operator")));
+      break;
+    }
+    if (rest[0] == '<' || rest[0] == '(') {
+      ++depth;
+    } else if (rest[0] == '>' || rest[0] == ')') {
+      depth = std::max(depth - 1, 0);
+    } else if (depth == 0 && rest[0] == ' ') {
+      if (previous == ')' && rest.find("::") == kNowhere) break;  // a qualifier
+      if (!rest.starts_with(" const::")) name.clear();            // the return type
+    } else if (depth == 0) {
+      name << rest[0];
+    }
+  }
+  return out << name.view();
+}
+
 Writer& operator<<(Writer& out, Printable printable) {
   for (const char letter : printable.text)
     out << (letter == '\t' ? ' ' : static_cast<u8>(letter) < ' ' || letter == 0x7f ? '?' : letter);

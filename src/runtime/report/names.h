@@ -12,6 +12,13 @@ struct Folded {
 
 Writer& operator<<(Writer& out, Folded folded);
 
+// Prints "shop::Cart::add" for "std::vector<int> shop::Cart<int>::add(int) const".
+struct Brief {
+  std::string_view function;
+};
+
+Writer& operator<<(Writer& out, Brief brief);
+
 // Prints '?' for each control character, so that a name can neither start a line nor command the terminal.
 struct Printable {
   std::string_view text;

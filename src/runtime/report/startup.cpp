@@ -82,6 +82,7 @@ void join_run(const char* folder, Writer& problems) {
 void start_reports(FunctionRef<const char*(std::string_view)> variable) {
   surroundings.is_hosted = variable(run_folder::kHostedVariable) != nullptr;
   surroundings.terminal_takes_color = or_empty(variable("NO_COLOR")).empty() && or_empty(variable("TERM")) != "dumb";
+  surroundings.shell_folder = keep_string(or_empty(variable("PWD")));
   // An interpreter keeps pointers in memory that the leak check does not search.
   if (surroundings.is_hosted) options.detect_leaks = false;
   // The fuzzer saves an input only when the process dies of it.

@@ -10,7 +10,8 @@ namespace omnisan {
 struct Surroundings {
   const char* run_folder = nullptr;  // of `omnisan run`
   const char* findings_dir = nullptr;
-  bool is_hosted = false;  // the runtime was preloaded into a program that was not built with it
+  std::string_view shell_folder;  // $PWD, from which the user can follow a relative path
+  bool is_hosted = false;         // the runtime was preloaded into a program that was not built with it
   bool terminal_takes_color = false;
 };
 

@@ -8,6 +8,7 @@
 
 #include "base/mapping.h"
 #include "symbolize/modules.h"
+#include "symbolize/part_finder.h"
 #include "symbolize/support/side_stack.h"
 #include "symbolize/symbolizer.h"
 
@@ -107,6 +108,18 @@ bool symbolize_data(uptr address, FunctionRef<void(const GlobalVariable&)> visit
     if (variable) visit(*variable);
   });
   return variable.has_value();
+}
+
+u64 name_part(const PartQuestion& question, Writer& out) {
+  u64 offset = 0;
+  const auto look_up = [&](Workspace& workspace) {
+    const Module* module = find_module(question.place);
+    Binary* binary = workspace.binary_of(module);
+    if (binary != nullptr && binary->debug_info() != nullptr)
+      offset = find_part(*binary->debug_info(), module->bias, question, out);
+  };
+  Workspace::with_any(look_up, [] {});
+  return offset;
 }
 
 void remember_modules() {

@@ -40,6 +40,28 @@ struct GlobalVariable {
 // Calls `visit` and returns true if a global variable lies at `address`.
 bool symbolize_data(uptr address, FunctionRef<void(const GlobalVariable&)> visit);
 
+// A byte of an object, or near one.
+struct PartQuestion {
+  enum class Storage : u8 {
+    kGlobal,         // `place` is its start
+    kLocal,          // `place` is any address in the module that declares it, as `name` at `line`
+    kFromNew,        // `place` is the call of operator new, by a `new` or by std::allocator
+    kFromAllocator,  // `place` is a call further out, which may be within std::allocator
+  };
+
+  Storage storage;
+  uptr place;
+  std::string_view name;
+  u32 line = 0;
+  usize size = 0;
+  i64 offset = 0;
+  std::span<const uptr> nearby_code;  // return addresses, whose debug information is searched first
+};
+
+// Writes the part of the object that holds the byte, if the debug information has its type: for a variable what follows
+// its name, as in "[3].name", and for a heap block all of "Order::cents". Returns the byte's offset within that part.
+u64 name_part(const PartQuestion& question, Writer& out);
+
 // Notes the modules that are loaded now. Called before one is unloaded, it keeps that one's addresses named until
 // another module takes them.
 void remember_modules();

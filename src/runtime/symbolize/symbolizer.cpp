@@ -14,7 +14,8 @@ std::span<const SourceFrame> Symbolizer::find_code(Binary& binary, u64 address) 
   found_.clear();
   frames_.clear();
   paths_.clear();
-  if (dwarf::DebugInfo* debug_info = binary.debug_info()) debug_info->find_frames(address, found_);
+  if (dwarf::DebugInfo* debug_info = binary.debug_info())
+    debug_info->for_each_frame(address, [&](const dwarf::Frame& frame) { found_.push(frame); });
 
   // The symbol comes before the debug information's name, since it also tells a function's copies apart.
   std::optional<Symbol> symbol = binary.own_symbol(address);

@@ -47,6 +47,8 @@ OMNISAN_KEEPS_REGISTERS Origin add_to_chain(Thread& thread, Caller caller, Origi
   return origin_depot.chain(origin_depot.knows(previous) ? previous : Origin{}, thread.stack_id(caller));
 }
 
+OMNISAN_KEEPS_REGISTERS Origin add_gap(Origin previous) { return origin_depot.skip(previous); }
+
 void copy_with_shadow(Thread& thread, const Caller* caller, uptr to, uptr from, usize size) {
   const Range target{to, to + size};
   const uptr first = first_poisoned({from, from + size});

@@ -26,9 +26,32 @@ OMNISAN_INLINE bool can_hold_poison(const Thread& thread, uptr address) {
   return options.detect_uninitialized && !thread.machine_stack.contains(address);
 }
 
-// Whether a store would add nothing to the chain. `origin` may be any number.
+// `origin` may be any number.
 OMNISAN_INLINE bool is_full_chain(Origin origin) {
   return origin.kind() == Origin::Kind::kStore && origin_depot.is_full(origin);
+}
+
+// Adding to a full chain means building it anew, and a loop that moves padded structures about would do so for ever.
+// So each instruction may do it only so often, and then leaves a gap. The rare store that explains a value still
+// counts.
+class RebuildBudgets {
+ public:
+  OMNISAN_INLINE bool is_spent(uptr pc) { return count_of(pc).load(std::memory_order_relaxed) >= kMostRebuilds; }
+  OMNISAN_INLINE void spend(uptr pc) { count_of(pc).fetch_add(1, std::memory_order_relaxed); }
+
+ private:
+  static constexpr u16 kMostRebuilds = 2000;
+
+  OMNISAN_INLINE std::atomic<u16>& count_of(uptr pc) { return counts_[pc % std::size(counts_)]; }
+
+  std::atomic<u16> counts_[1 << 16] = {};
+};
+
+inline constinit RebuildBudgets rebuild_budgets;
+
+// Whether a store at `pc` would change nothing in the chain.
+OMNISAN_INLINE bool is_settled_chain(Origin origin, uptr pc) {
+  return is_full_chain(origin) && origin_depot.store(origin).is_gap() && rebuild_budgets.is_spent(pc);
 }
 
 // Spares the depots' shared tables for stores that repeat, as copies of padded structures do.
@@ -45,11 +68,15 @@ struct ChainCache {
 inline constinit PerThread<ChainCache> chain_caches;
 
 OMNISAN_KEEPS_REGISTERS Origin add_to_chain(Thread& thread, Caller caller, Origin previous);
+OMNISAN_KEEPS_REGISTERS Origin add_gap(Origin previous);
 
 // `origin` with a store at `caller` added to its chain.
 OMNISAN_INLINE Origin chain_origin(Thread& thread, Caller caller, Origin origin) {
   origin.id &= Origin::kUsedBits;
-  if (is_full_chain(origin)) return origin;
+  if (is_full_chain(origin)) {
+    if (rebuild_budgets.is_spent(caller.pc)) return origin_depot.store(origin).is_gap() ? origin : add_gap(origin);
+    rebuild_budgets.spend(caller.pc);
+  }
   const u64 stack = thread.stack_hash(caller);
   auto& entries = chain_caches[thread].entries;
   ChainCache::Entry& entry = entries[(stack + origin.id) % std::size(entries)];

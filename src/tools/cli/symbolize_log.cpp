@@ -75,6 +75,7 @@ struct LogFiller::FrameLine {
 
 std::string LogFiller::fill(std::string_view line) {
   if (const std::optional<FrameLine> frame = FrameLine::parse(line)) return fill_frame(*frame);
+  if (line.find(" #0-#") != kNowhere) added_frames_ = 0;  // a stack that starts with folded frames
   return fill_summary(line).value_or(std::string(line)) + '\n';
 }
 

@@ -53,15 +53,15 @@ KEEP void get_locked() {
 }
 
 // LOCKS: =={{[0-9]+}}==ERROR: OmniSanitizer: data-race
-// LOCKS-NEXT: Read of size 4 at [[ADDRESS:0x[0-9a-f]+]] by main thread T0 (locks held: [[SECOND:0x[0-9a-f]+]])
+// LOCKS-NEXT: Read of size 4 at [[ADDRESS:0x[0-9a-f]+]] by main thread T0 (locks held: second_lock)
 // LOCKS-NEXT: #0 {{.*}} in get() {{.*}}race.cpp:
 // LOCKS: #1 {{.*}} in get_locked()
-// LOCKS: Previous write of size 4 at [[ADDRESS]] by thread T1 (locks held: [[FIRST:0x[0-9a-f]+]])
+// LOCKS: Previous write of size 4 at [[ADDRESS]] by thread T1 (locks held: first_lock)
 // LOCKS-NEXT: #0 {{.*}} in put(int) {{.*}}race.cpp:
 // LOCKS: #1 {{.*}} in put_locked()
 // LOCKS: 4 bytes inside the 16-byte heap block
-// LOCKS: Lock [[SECOND]] was taken by main thread T0
-// LOCKS: Lock [[FIRST]] was taken by thread T1
+// LOCKS: Lock second_lock was taken by main thread T0
+// LOCKS: Lock first_lock was taken by thread T1
 // LOCKS: Thread T1 was created by main thread T0
 // LOCKS: SUMMARY: OmniSanitizer: data-race {{.*}}race.cpp:{{[0-9]+}} in get()
 

@@ -38,13 +38,14 @@ KEEP void decide(const int* value) {
 
 // CHECK: ERROR: OmniSanitizer: use-of-uninitialized-value
 // CHECK: #0 {{.*}} in decide {{.*}}uninitialized.c:[[@LINE-5]]
-// ALL: stored to memory at
-// ALL-NEXT: in store_third
+// CHECK: stored to memory at
+// CHECK-NEXT: in store_third
 // ALL: stored to memory at
 // ALL-NEXT: in store_second {{.*}}uninitialized.c:[[@LINE-14]]
-// SHORT-NOT: in store_second
-// CHECK: stored to memory at
-// CHECK-NEXT: in store_first
+// ALL: stored to memory at
+// ALL-NEXT: in store_first
+// SHORT-NOT: stored to memory at
+// SHORT: Some stores are left out here
 // CHECK: created by a heap allocation
 // CHECK-NEXT: in malloc
 // CHECK-NEXT: in main

@@ -30,7 +30,7 @@ SCENARIO(impossible_pointer) { opaque(*opaque(reinterpret_cast<long*>(0x41414141
 
 // CHECK-LABEL: == constant
 // CHECK: does not permit
-// CHECK: 4 bytes inside the 8-byte global variable '{{.*}}limits'
+// CHECK: limits[1], in the 8-byte global variable '{{.*}}limits'
 // CHECK: SUMMARY: OmniSanitizer: SEGV
 SCENARIO(constant) {
   static const int limits[2] = {1, 2};

@@ -55,7 +55,7 @@ SCENARIO(memory) {
   // CHECK: SUMMARY:
   opaque(opaque(&table)->row[opaque(2)]);
   // CHECK: alignment: load of a misaligned address for type 'int'
-  // CHECK: 1 byte inside the 12-byte global variable
+  // CHECK: 1 byte inside {{.*}}table.row[0], in the 12-byte global variable
   // CHECK: SUMMARY:
   opaque(*opaque(reinterpret_cast<int*>(reinterpret_cast<char*>(&table) + 1)));
   // CHECK: bool: load of 2

@@ -100,8 +100,8 @@ static void write_both(void) {
   pair[0] = 1;
   pair[1] = 1;
 }
-// CHECK-NOT: 0 bytes inside
-// CHECK: 4 bytes inside the 8-byte global variable 'pair'
+// CHECK-NOT: is pair[0]
+// CHECK: is pair[1], in the 8-byte global variable 'pair'
 CASE(wrong_beside_a_benign_race) {
   AnnotateBenignRaceSized("", 0, pair, sizeof *pair, "");
   one_after_the_other(write_both, write_both);

@@ -17,7 +17,7 @@ struct Depots {
 
   StackId stack(uptr pc) { return stacks.extend(0, pc); }
 
-  // The stacks of the stores, newest first.
+  // The stacks of the stores, newest first, and zero for a gap.
   std::vector<StackId> stores_of(Origin origin) const {
     std::vector<StackId> stores;
     for (; origin.kind() == Origin::Kind::kStore; origin = origins.store(origin).previous) {
@@ -30,7 +30,7 @@ struct Depots {
   OriginDepot origins;
 };
 
-TEST(OriginDepot, ChainsMatchAModelUpToTheirLimit) {
+TEST(OriginDepot, ChainsKeepTheirRootAndTheirNewestStores) {
   for (const u32 limit : {0U, 1U, 2U, 7U, 20U}) {
     Depots depots({.chain_length = limit});
     std::mt19937 random(limit);
@@ -42,7 +42,11 @@ TEST(OriginDepot, ChainsMatchAModelUpToTheirLimit) {
       for (int step = 0; step < 30; ++step) {
         const StackId store = depots.stack(2 + random() % 2);
         origin = depots.origins.chain(origin, store);
-        if (limit == 0 || model.size() + 1 < limit) model.insert(model.begin(), store);
+        model.insert(model.begin(), store);
+        if (limit != 0 && model.size() >= limit) {
+          model.resize(limit - 1);
+          model.push_back(0);
+        }
         ASSERT_EQ(depots.stores_of(origin), model);
         ASSERT_EQ(depots.origins.root_of(origin), root);
         ASSERT_EQ(ids.emplace(model, origin).first->second, origin);
@@ -51,16 +55,28 @@ TEST(OriginDepot, ChainsMatchAModelUpToTheirLimit) {
   }
 }
 
-TEST(OriginDepot, AStoreAtItsLimitKeepsOldChainsAndAddsNone) {
+TEST(OriginDepot, AStoreAtItsLimitKeepsOldChainsAndElseLeavesAGap) {
   Depots depots({.chains_per_stack = 2});
   const StackId store = depots.stack(100);
   const auto root = [&](uptr pc) { return Origin::heap(depots.stack(pc)); };
   const Origin first = depots.origins.chain(root(1), store);
   EXPECT_NE(first, root(1));
   EXPECT_NE(depots.origins.chain(root(2), store), root(2));
-  EXPECT_EQ(depots.origins.chain(root(3), store), root(3));
+  EXPECT_EQ(depots.stores_of(depots.origins.chain(root(3), store)), std::vector<StackId>{0});
   EXPECT_EQ(depots.origins.chain(root(1), store), first);
   EXPECT_NE(depots.origins.chain(root(3), depots.stack(101)), root(3));
+}
+
+TEST(OriginDepot, GapsMergeAndTakeNoRoomInTheChain) {
+  Depots depots({.chain_length = 3});
+  OriginDepot& origins = depots.origins;
+  const StackId first = depots.stack(100);
+  const StackId second = depots.stack(101);
+  Origin origin =
+      origins.chain(origins.skip(origins.skip(origins.chain(Origin::heap(depots.stack(1)), first))), second);
+  EXPECT_EQ(depots.stores_of(origin), (std::vector<StackId>{second, 0, first}));
+  origin = origins.chain(origins.skip(origin), first);
+  EXPECT_EQ(depots.stores_of(origin), (std::vector<StackId>{first, 0, second, 0}));
 }
 
 TEST(OriginDepot, KeepsItsOwnCopyOfAVariablesName) {

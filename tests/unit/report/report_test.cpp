@@ -85,6 +85,13 @@ TEST(Names, FoldOnlyTheStandardLibrary) {
     EXPECT_EQ(text_of(Folded{name}), name);
 }
 
+TEST(Names, AreBriefWithoutTheirTypes) {
+  EXPECT_EQ(text_of(Brief{"std::pair<a, b> (anonymous namespace)::Box<c>::get<int>(d&) const &"}), "Box::get");
+  EXPECT_EQ(text_of(Brief{"std::set<int>::erase[abi:cxx11](int)"}), "std::set::erase");
+  EXPECT_EQ(text_of(Brief{"bool Less<A>::operator()<B>(B, B)"}), "Less::operator()");
+  EXPECT_EQ(text_of(Brief{"operator new[](unsigned long)"}), "operator new[]");
+}
+
 TEST(Names, AreBareAsLineTablesGiveThem) {
   for (const char* name : {"get", "get<int>", "std::pair<a, b> (anonymous namespace)::Box<c>::get<int>(d&) const &",
                            "get[abi:cxx11](int) [clone .cold]", "get.part.0", "A::operator<(B)::Local::get()"})

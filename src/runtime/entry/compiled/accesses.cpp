@@ -144,8 +144,9 @@ OMNISAN_RARE u32 __omnisan_access(uptr address, usize size, u32 access_flags) {
 OMNISAN_RARE void __omnisan_stored_uninitialized(uptr address, usize size, u32 origin) {
   const Thread* thread = known_thread();
   const Origin stored{origin & Origin::kUsedBits};
-  // An unset field that is copied again and again soon has a full chain.
-  if (size == 8 && address % 8 == 0 && is_full_chain(stored) && thread != nullptr && can_hold_poison(*thread, address))
+  // An unset field that is copied again and again soon has a settled chain.
+  if (size == 8 && address % 8 == 0 && is_settled_chain(stored, OMNISAN_RETURN_ADDRESS()) && thread != nullptr &&
+      can_hold_poison(*thread, address))
     return witness_word(address, stored);
   OMNISAN_JUMP(note_store_slowly(address, size, origin));
 }

@@ -6,7 +6,7 @@
 #include "entry/interpose.h"
 #include "report/reporter.h"
 #include "report/text/address_format.h"
-#include "report/text/text_report.h"
+#include "report/text/stack_text.h"
 #include "shadow/memory_state.h"
 
 namespace omnisan {

@@ -6,7 +6,9 @@
 #include "report/names.h"
 #include "report/startup.h"
 #include "report/text/remarks.h"
-#include "report/text/source_lines.h"
+#include "report/text/short_path.h"
+#include "report/text/stack_text.h"
+#include "report/text/style.h"
 
 namespace omnisan {
 namespace {
@@ -28,53 +30,12 @@ Writer& operator<<(Writer& out, Bytes bytes) { return out << bytes.count << (byt
 
 Writer& operator<<(Writer& out, Range range) { return out << '[' << Hex{range.begin} << ',' << Hex{range.end} << ')'; }
 
-// The escape sequences of a terminal, or nothing where the log takes none.
-struct Colors {
-  static Colors of_log() {
-    const std::string_view wish = options.color;
-    const bool wanted = wish == "always" || (wish == "auto" && surroundings.terminal_takes_color && log_is_terminal());
-    return wanted ? Colors{"\033[1;31m", "\033[1m", "\033[36m", "\033[2m", "\033[0m"} : Colors{};
-  }
-
-  std::string_view error;
-  std::string_view heading;
-  std::string_view source;
-  std::string_view faint;
-  std::string_view plain;
-};
-
-struct FunctionName {
-  std::string_view name;
-};
-
-Writer& operator<<(Writer& out, FunctionName function) {
-  if (!options.fold_names) return out << Printable{function.name};
-  Text folded;
-  return out << Printable{(folded << Folded{function.name}).view()};
-}
-
+template <typename Path>
 void write_place(Writer& out, const SourceFrame& frame) {
   if (frame.line != 0) {
-    out << Printable{frame.file} << ':' << frame.line;
+    out << Path{frame.file} << ':' << frame.line;
   } else {
-    out << '(' << Printable{frame.module.empty() ? "<unknown module>" : frame.module} << '+' << Hex{frame.module_offset}
-        << ')';
-  }
-}
-
-void write_frame(Writer& out, uptr pc, const SourceFrame& frame) {
-  out << Hex{pc} << ' ';
-  if (!frame.function.empty()) out << "in " << FunctionName{frame.function} << ' ';
-  if (is_runtime_code(pc)) {
-    out << "(omnisan)";
-    return;
-  }
-  write_place(out, frame);
-  if (frame.line != 0 && frame.column != 0) out << ':' << frame.column;
-  if (frame.line == 0 && !frame.build_id.empty()) {
-    out << " (BuildId: ";
-    for (const u8 byte : frame.build_id) out.put_digits(byte, 16, 2);
-    out << ')';
+    write_module_offset(out, frame);
   }
 }
 
@@ -96,14 +57,32 @@ void write_first_line(Writer& out, const Finding& finding) {
 }
 
 // "FILE:LINE in FUNCTION", of the first piece of evidence that has a stack.
+template <typename Path>
 void write_summary_place(Writer& out, const Finding& finding) {
   const auto* first =
       std::ranges::find_if(finding.evidence, [](const Evidence& piece) { return !piece.stack.empty(); });
   if (first == finding.evidence.end()) return;
   visit_key_frame(first->stack, [&](const SourceFrame& frame) {
-    write_place(out << ' ', frame);
-    out << " in " << FunctionName{frame.function.empty() ? "??" : frame.function};
+    write_place<Path>(out << ' ', frame);
+    out << " in " << SourceName{frame.function.empty() ? "??" : frame.function};
   });
+}
+
+struct LockName {
+  const Finding& finding;
+  uptr address;
+};
+
+// The address follows a name that other locks have too: that of a member of a heap object, or of a local in two
+// threads.
+Writer& operator<<(Writer& out, LockName lock) {
+  const MemoryName* name = lock.finding.name_at(lock.address);
+  if (name == nullptr || name->offset != 0) return out << Hex{lock.address};
+  const auto is_namesake = [&](const MemoryName& other) { return std::string_view(other.text) == name->text; };
+  out << SourceName{name->text};
+  if (name->extent == MemoryName::Extent::kPartOfBlock || std::ranges::count_if(lock.finding.names, is_namesake) > 1)
+    out << " at " << Hex{lock.address};
+  return out;
 }
 
 class HeadingWriter {
@@ -134,11 +113,15 @@ class HeadingWriter {
              << name_or_remark(piece);
         return;
       case Role::kOverlap: out_ << "  It overlaps the source " << piece.range; return;
-      case Role::kStore: out_ << "  Uninitialized value was stored to memory at"; return;
+      case Role::kStore:
+        out_ << (piece.stack.empty()
+                     ? "  Some stores are left out here. origin_history_size=0 in OMNISAN_OPTIONS keeps more."
+                     : "  Uninitialized value was stored to memory at");
+        return;
       case Role::kHeapOrigin: out_ << "  Uninitialized value was created by a heap allocation"; return;
       case Role::kVariableOrigin:
         out_ << "  Uninitialized value was created by an allocation of '" << piece.name << "' in the stack frame of "
-             << piece.function;
+             << SourceName{piece.function};
         return write_declaration(piece);
       case Role::kMarkedOrigin: out_ << "  Memory was marked as uninitialized"; return;
       case Role::kUnknownOrigin:
@@ -155,11 +138,11 @@ class HeadingWriter {
              << ", allocated by " << thread;
         return;
       case Role::kLocalVariable:
-        write_position(piece.range) << "local variable '" << piece.name << "' of " << piece.function;
+        write_position(piece.range) << "local variable '" << piece.name << "' of " << SourceName{piece.function};
         if (piece.thread != kNoThread) out_ << " in " << thread;
         return write_declaration(piece);
       case Role::kGlobalVariable:
-        write_position(piece.range) << "global variable '" << piece.name << "' of " << piece.function;
+        write_position(piece.range) << "global variable '" << piece.name << "' of " << ShortPath{piece.function};
         return write_declaration(piece);
       case Role::kThreadStack:
         out_ << "  " << Hex{finding_.address} << " is located in the stack or thread-local storage of " << thread;
@@ -167,20 +150,20 @@ class HeadingWriter {
       case Role::kStackExhausted:
         out_ << "  The " << piece.range.size() / kKiB << " KiB stack of " << thread << " ran out";
         return;
-      case Role::kLockTaken: out_ << "  Lock " << Hex{piece.range.begin} << " was taken by " << thread; return;
+      case Role::kLockTaken: out_ << "  Lock " << lock(piece.range.begin) << " was taken by " << thread; return;
       case Role::kThreadCreated:
         out_ << "  Thread T" << piece.thread;
         if (piece.name != nullptr) out_ << " '" << piece.name << '\'';
         out_ << " was created by " << ThreadName{piece.other_thread};
         return;
       case Role::kLockOrdered:
-        out_ << "  While that was held, lock " << Hex{piece.range.begin} << " was taken by " << thread;
+        out_ << "  While that was held, lock " << lock(piece.range.begin) << " was taken by " << thread;
         return;
       case Role::kLockAwaited:
         if (piece.range.begin == 0) {
           out_ << "  The end of " << ThreadName{piece.other_thread};
         } else {
-          out_ << "  Lock " << Hex{piece.range.begin} << ", held by " << ThreadName{piece.other_thread} << ',';
+          out_ << "  Lock " << lock(piece.range.begin) << ", held by " << ThreadName{piece.other_thread} << ',';
         }
         out_ << " is waited for by " << thread;
         return;
@@ -197,13 +180,15 @@ class HeadingWriter {
         return;
       case Role::kRemark:
         out_ << "  " << name_or_remark(piece);
-        if (piece.line != 0) out_ << ", at " << piece.file << ':' << piece.line;
+        if (piece.line != 0) out_ << ", at " << ShortPath{piece.file} << ':' << piece.line;
         if (piece.thread != kNoThread) out_ << ", in " << thread;
         return;
     }
   }
 
  private:
+  LockName lock(uptr address) const { return {finding_, address}; }
+
   void write_access(const Evidence& piece) {
     const bool earlier = piece.role == Role::kEarlierAccess;
     if (finding_.kind == Kind::kDataRace && finding_.address == 0) {
@@ -225,13 +210,24 @@ class HeadingWriter {
     out_ << " by " << ThreadName{piece.thread};
     if (finding_.kind != Kind::kDataRace || piece.incomplete) return;
     out_ << " (locks held:" << (piece.locks.empty() ? " none" : "");
-    for (const HeldLock& lock : piece.locks) out_ << ' ' << Hex{lock.address} << (lock.shared ? " for reading" : "");
+    for (const HeldLock& held : piece.locks)
+      out_ << (&held == piece.locks.begin() ? " " : ", ") << lock(held.address) << (held.shared ? " for reading" : "");
     out_ << ')';
   }
 
   Writer& write_position(Range object) {
     const uptr address = finding_.address;
-    out_ << "  " << Hex{address} << " is located ";
+    out_ << "  " << Hex{address};
+    const MemoryName* name = finding_.name_at(address);
+    if (name != nullptr && name->object == object.begin && name->extent != MemoryName::Extent::kVariable) {
+      if (object.contains(address)) {
+        out_ << " is ";
+        if (name->offset != 0) out_ << Bytes{name->offset} << " inside ";
+        return out_ << SourceName{name->text} << ", in the " << object.size() << "-byte ";
+      }
+      out_ << " (" << SourceName{name->text} << ')';
+    }
+    out_ << " is located ";
     if (address < object.begin) {
       out_ << Bytes{object.begin - address} << " before";
     } else if (address >= object.end) {
@@ -243,7 +239,7 @@ class HeadingWriter {
   }
 
   void write_declaration(const Evidence& piece) {
-    if (piece.line != 0) out_ << ", declared at " << piece.file << ':' << piece.line;
+    if (piece.line != 0) out_ << ", declared at " << ShortPath{piece.file} << ':' << piece.line;
   }
 
   Writer& out_;
@@ -254,24 +250,6 @@ class HeadingWriter {
 
 void write_heading(Writer& out, const Finding& finding, const Evidence& piece) {
   HeadingWriter(out, finding).write(piece);
-}
-
-void write_stack(Writer& out, std::span<const uptr> stack) {
-  const Colors colors = Colors::of_log();
-  unsigned number = 0;
-  bool wants_source = options.print_source;
-  for_each_frame(stack, [&](uptr pc, const SourceFrame& frame) {
-    const bool is_users = !is_runtime_code(pc) && is_user_code(frame);
-    out << (is_users ? "" : colors.faint) << "    #" << number++ << ' ';
-    write_frame(out, pc, frame);
-    out << (is_users ? "" : colors.plain) << '\n';
-    if (is_users && std::exchange(wants_source, false)) {
-      for_each_source_line(frame, 0, [&](u32 line, std::string_view text) {
-        out << "       " << colors.source << line << " | " << Printable{trim(text)} << colors.plain << '\n';
-      });
-    }
-    return true;
-  });
 }
 
 void write_report(Writer& out, const Finding& finding) {
@@ -295,12 +273,12 @@ void write_report(Writer& out, const Finding& finding) {
 
 void write_summary(Writer& out, const Finding& finding) {
   out << "SUMMARY: OmniSanitizer: " << name_of(finding.kind);
-  write_summary_place(out, finding);
+  write_summary_place<WholePath>(out, finding);
 }
 
 void write_repeat_note(Writer& out, const Finding& finding) {
   out << "==" << process_id() << "==NOTE: OmniSanitizer: a reported " << name_of(finding.kind) << " shows again at";
-  write_summary_place(out, finding);
+  write_summary_place<ShortPath>(out, finding);
   out << '\n';
 }
 

@@ -13,8 +13,6 @@ void write_summary(Writer& out, const Finding& finding);
 // The sentence that introduces a piece of evidence.
 void write_heading(Writer& out, const Finding& finding, const Evidence& piece);
 
-void write_stack(Writer& out, std::span<const uptr> stack);
-
 // One line for a further place at which a reported bug showed.
 void write_repeat_note(Writer& out, const Finding& finding);
 

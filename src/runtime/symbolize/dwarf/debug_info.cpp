@@ -57,39 +57,58 @@ Unit* DebugInfo::full_unit(usize number) {
   return split != nullptr ? split : unit;
 }
 
-void DebugInfo::find_frames(u64 address, List<Frame>& frames) {
+void DebugInfo::for_each_frame(u64 address, FunctionRef<void(const Frame&)> visit) {
   const std::optional<usize> number = find_unit(address);
   Unit* unit = number ? full_unit(*number) : nullptr;
   if (unit == nullptr) return;
   LineTable* lines = unit->line_table();
   const std::optional<SourcePlace> innermost = lines == nullptr ? std::nullopt : lines->find(address);
 
-  const usize earlier_count = frames.size();
+  bool has_function = false;
   SourcePlace place = innermost.value_or(SourcePlace());
   if (auto* functions = details(*number)->functions.get([&] { return arena_.make<FunctionIndex>(arena_, *unit); })) {
     functions->for_each_function(address, [&](const Entry& function) {
-      frames.push({function, place});
+      has_function = true;
+      visit({function, place});
       place = {file_named_by(function, Attribute::kCallFile), number_of(function, Attribute::kCallLine),
                number_of(function, Attribute::kCallColumn)};
     });
   }
-  if (frames.size() == earlier_count && innermost) frames.push({.place = *innermost});
+  if (!has_function && innermost) visit({.place = *innermost});
+}
+
+// A skeleton is small, and says nothing of the size of its split unit.
+bool DebugInfo::is_worth_searching(usize number) {
+  constexpr usize kMostUnits = 2000;
+  return number < kMostUnits && file_.has_unit(number) && file_.offset_of(number) < 128 * kMiB;
+}
+
+void DebugInfo::for_each_named(usize number, std::string_view name, FunctionRef<void(const Entry&)> visit) {
+  Unit* unit = full_unit(number);
+  if (unit == nullptr) return;
+  if (auto* names = details(number)->names.get([&] { return arena_.make<NameIndex>(arena_, *unit); }))
+    names->for_each_named(name, visit);
 }
 
 // No table leads from a variable to its unit, so units are read until one has it: twice as many each time, which
 // keeps the sorting between the searches cheap.
-std::optional<SourcePlace> DebugInfo::find_variable(u64 address) {
+Entry DebugInfo::variable_at(u64 address) {
   const auto any = [](const Entry&, const Entry&) { return false; };
   usize& next = units_with_variables_read_;
   while (variables_.find(address, any) == nullptr) {
-    if (!file_.has_unit(next)) return std::nullopt;
+    if (!file_.has_unit(next)) return {};
     for (const usize end = 2 * next + 1; next < end && file_.has_unit(next); ++next) {
       Unit* unit = full_unit(next);
       if (unit == nullptr) continue;
       for_each_variable(*unit, [&](u64 start, const Entry& entry) { variables_.add({start, start + 1}, entry); });
     }
   }
-  const Entry variable = *variables_.find(address, any);
+  return *variables_.find(address, any);
+}
+
+std::optional<SourcePlace> DebugInfo::find_variable(u64 address) {
+  const Entry variable = variable_at(address);
+  if (!variable) return std::nullopt;
   return SourcePlace{file_named_by(variable.holder_of(Attribute::kDeclarationFile), Attribute::kDeclarationFile),
                      number_of(variable.holder_of(Attribute::kDeclarationLine), Attribute::kDeclarationLine)};
 }

@@ -17,19 +17,27 @@ class DebugInfo {
   DebugInfo(Arena& arena, DwarfFile& file, const SplitUnits& split_units)
       : arena_(arena), file_(file), split_units_(split_units), code_(arena), variables_(arena), details_(arena) {}
 
-  // Appends the frames at `address`, innermost first.
-  void find_frames(u64 address, List<Frame>& frames);
+  // Visits the frames at `address`, innermost first.
+  void for_each_frame(u64 address, FunctionRef<void(const Frame&)> visit);
 
-  // Where the variable that starts at `address` is declared.
+  // The variable that starts at `address`, and where it is declared.
+  Entry variable_at(u64 address);
   std::optional<SourcePlace> find_variable(u64 address);
+
+  // The number of the unit that has the code at `address`.
+  std::optional<usize> find_unit(u64 address);
+  // False past the last unit, and for those that a search through a vast binary would take too long to reach.
+  bool is_worth_searching(usize number);
+  // See NameIndex.
+  void for_each_named(usize number, std::string_view name, FunctionRef<void(const Entry&)> visit);
 
  private:
   struct Details {
     Lazy<Unit> split_unit;
     Lazy<FunctionIndex> functions;
+    Lazy<NameIndex> names;
   };
 
-  std::optional<usize> find_unit(u64 address);
   void read_unit_addresses();
   Details* details(usize number);
   // The split unit where there is one, or else the unit itself.

@@ -40,6 +40,20 @@ std::string_view Entry::linkage_name() const {
   return inherited_string(Attribute::kName);
 }
 
+Entry Entry::type() const {
+  const Entry holder = holder_of(Attribute::kType);
+  return holder ? holder.unit->follow(holder.value(Attribute::kType)) : Entry();
+}
+
+bool Entry::is_class() const {
+  return *this &&
+         (abbreviation->tag == Tag::kClass || abbreviation->tag == Tag::kStructure || abbreviation->tag == Tag::kUnion);
+}
+
+void Entry::for_each_child(FunctionRef<void(const Entry&)> visit) const {
+  if (*this) unit->for_each_child(*this, visit);
+}
+
 Unit* Unit::parse(Arena& arena, DwarfFile& file, Reader bytes, Unit* skeleton) {
   Encoding encoding;
   Reader header = take_contribution(bytes, encoding);
@@ -114,6 +128,20 @@ const Nesting* Unit::nesting() {
 Entry Unit::entry_at(u64 offset) {
   Reader reader = entries_.at(offset);
   return read_entry(reader);
+}
+
+void Unit::for_each_child(const Entry& parent, FunctionRef<void(const Entry&)> visit) {
+  Reader reader = entries_.at(parent.offset);
+  usize depth = 0;
+  do {
+    if (const Entry entry = read_entry(reader)) {
+      if (depth == 1) visit(entry);
+      skip_values(reader, *entry.abbreviation);
+      if (entry.abbreviation->has_children) ++depth;
+    } else {
+      --depth;
+    }
+  } while (depth != 0 && !reader.at_end());
 }
 
 std::string_view Unit::string(const Value& value) const {

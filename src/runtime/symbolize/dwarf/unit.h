@@ -29,6 +29,11 @@ struct Entry {
   // The mangled name, or the plain one where there is none, as in C.
   std::string_view linkage_name() const;
 
+  // The type of a variable or member, the result of a function, or what another type is made from.
+  Entry type() const;
+  bool is_class() const;  // or a structure or union
+  void for_each_child(FunctionRef<void(const Entry&)> visit) const;
+
   // The addresses of its code, without those that the linker has discarded.
   void for_each_range(FunctionRef<void(Range)> visit) const;
 };
@@ -69,6 +74,8 @@ class Unit {
       }
     } while (depth != 0 && depth < kDeepest && !reader.at_end());
   }
+
+  void for_each_child(const Entry& parent, FunctionRef<void(const Entry&)> visit);
 
   // Calls `visit(attribute, value)` for each of an entry's values, as long as it returns true.
   template <typename Visit>

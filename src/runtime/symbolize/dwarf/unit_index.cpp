@@ -1,5 +1,8 @@
 #include "symbolize/dwarf/unit_index.h"
 
+#include "abi/fnv.h"
+#include "base/containers/sort.h"
+
 namespace omnisan::dwarf {
 namespace {
 
@@ -49,6 +52,22 @@ void FunctionIndex::for_each_function(u64 address, FunctionRef<void(const Entry&
   for (u32 scope = *innermost; scope != kNoScope; scope = scopes_[scope].inlined_into) {
     visit(unit_.entry_at(scopes_[scope].entry));
   }
+}
+
+NameIndex::NameIndex(Arena& arena, Unit& unit) : unit_(unit), named_(arena) {
+  unit.walk(nullptr, [&](const Entry& entry, std::nullptr_t) {
+    const Tag tag = entry.abbreviation->tag;
+    if (tag != Tag::kVariable && tag != Tag::kParameter && !entry.is_class()) return nullptr;
+    const Value name = entry.value(Attribute::kName);
+    if (name && !entry.value(Attribute::kDeclaration)) named_.push({fnv1a(unit.string(name)), entry.offset});
+    return nullptr;
+  });
+  sort(named_, [](const Named& first, const Named& second) { return first.hash < second.hash; });
+}
+
+void NameIndex::for_each_named(std::string_view name, FunctionRef<void(const Entry&)> visit) {
+  for (const Named& named : std::ranges::equal_range(named_, fnv1a(name), {}, &Named::hash))
+    visit(unit_.entry_at(named.entry));
 }
 
 void for_each_variable(Unit& unit, FunctionRef<void(u64 address, const Entry&)> visit) {

@@ -1,4 +1,4 @@
-// What one pass over a unit's entries finds: its functions with the calls inlined in them, or its variables.
+// What one pass over a unit's entries finds: its functions with the calls inlined in them, its variables, or its names.
 #pragma once
 
 #include "symbolize/dwarf/unit.h"
@@ -27,6 +27,23 @@ class FunctionIndex {
   Unit& unit_;
   List<Scope> scopes_;
   RangeIndex<u32> ranges_;
+};
+
+// The variables, the parameters and the definitions of classes, by their own names.
+class NameIndex {
+ public:
+  NameIndex(Arena& arena, Unit& unit);
+
+  void for_each_named(std::string_view name, FunctionRef<void(const Entry&)> visit);
+
+ private:
+  struct Named {
+    u64 hash;
+    u64 entry;
+  };
+
+  Unit& unit_;
+  List<Named> named_;  // by hash
 };
 
 // Calls `visit` with each variable of `unit` that has a fixed address.

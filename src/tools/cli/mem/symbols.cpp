@@ -11,41 +11,11 @@
 #include "track/loaded_module.h"
 
 namespace omnisan::mem {
-namespace {
-
-// "std::vector<int> shop::Cart<int>::add(int) const" becomes "shop::Cart::add".
-std::string without_types(std::string_view function) {
-  constexpr std::string_view kAnonymous = "(anonymous namespace)::";
-  constexpr std::string_view kOperator = "operator";
-  std::string name;
-  int depth = 0;
-  for (usize at = 0; at < function.size(); ++at) {
-    const std::string_view rest = function.substr(at);
-    const bool starts_word = name.empty() || name.back() == ':';
-    if (depth == 0 && rest.starts_with(kAnonymous)) {
-      at += kAnonymous.size() - 1;
-    } else if (depth == 0 && starts_word && rest.starts_with(kOperator)) {
-      return name + std::string(rest.substr(0, rest.find('(', kOperator.size() + 1)));
-    } else if (rest[0] == '<' || rest[0] == '(') {
-      ++depth;
-    } else if (rest[0] == '>' || rest[0] == ')') {
-      depth = std::max(depth - 1, 0);
-    } else if (depth == 0 && rest[0] == ' ') {
-      if (at > 0 && function[at - 1] == ')' && rest.find("::") == std::string_view::npos) break;  // a qualifier
-      if (!rest.starts_with(" const::")) name.clear();                                            // the return type
-    } else if (depth == 0) {
-      name += rest[0];
-    }
-  }
-  return name;
-}
-
-}  // namespace
 
 std::string SourceLine::short_name() const {
   if (function.empty()) return fmt::format("{}+{:#x}", track::base_name(module), offset);
-  const std::string name = without_types(function);
-  return name.empty() ? function : name;
+  Text name;
+  return (name << Brief{function}).view().empty() ? function : std::string(name.view());
 }
 
 std::string SourceLine::folded_name() const {
