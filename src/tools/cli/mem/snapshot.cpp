@@ -146,8 +146,12 @@ void read_timeline(Snapshot& snapshot, const TrackerFile& file) {
   const u64 published = std::max<i64>(file->header.heap.published, 0);
   snapshot.timeline.insert(snapshot.timeline.end(),
                            {highest, {window_end, published, last.mapped, last.resident}, last});
-  // It may have gone on while its file was read.
-  std::ranges::stable_sort(snapshot.timeline, {}, &track::Sample::milliseconds);
+  // It may have gone on while its file was read. Samples of one moment keep their order.
+  for (auto next = snapshot.timeline.begin(); next != snapshot.timeline.end(); ++next) {
+    const auto place =
+        std::ranges::upper_bound(snapshot.timeline.begin(), next, next->milliseconds, {}, &track::Sample::milliseconds);
+    std::rotate(place, next, next + 1);
+  }
 }
 
 i64 weight_of(const Snapshot& snapshot, const Compared<Usage>& figure, Order order) {
