@@ -8,6 +8,7 @@
 #include <llvm/Passes/PassPlugin.h>
 #endif
 
+#include "plugin/contracts/header_models.h"
 #include "plugin/instrument.h"
 #include "plugin/support/settings.h"
 #include "plugin/uninit/openmp_captures.h"
@@ -18,6 +19,8 @@ namespace {
 struct PreparePass : llvm::PassInfoMixin<PreparePass> {
   static llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& /*analyses*/) {
     allow_unset_openmp_captures(module);
+    model_headers(module);
+    mark_unmodelled_libraries(module);
     return llvm::PreservedAnalyses::none();
   }
 

@@ -75,7 +75,8 @@ Calls::Site Calls::plan(CallBase& call, const TargetLibraryInfo& library) const 
   }
   site.contract = contract_of(call);
   site.is_undescribed =
-      site.contract == nullptr && !call.isMustTailCall() && !is_modelled_callee(call, library) &&
+      (site.contract == nullptr || site.contract->may_synchronize()) && !call.isMustTailCall() &&
+      !is_modelled_callee(call, library) &&
       !is_instrumented_here(dyn_cast<Function>(call.getCalledOperand()->stripPointerCastsAndAliases()));
   if (call.isMustTailCall() || call.doesNotReturn()) return site;
   // The linker may choose a prebuilt copy of an inline function.

@@ -88,6 +88,18 @@ constexpr BuiltinContracts kBuiltinContracts[] = {
         "glib",
 #include "plugin/contracts/builtin/glib.inc"
     },
+    {
+        "libc++",
+#include "plugin/contracts/builtin/libcxx.inc"
+    },
+    {
+        "abseil",
+#include "plugin/contracts/builtin/abseil.inc"
+    },
+    {
+        "qt",
+#include "plugin/contracts/builtin/qt.inc"
+    },
 };
 
 }  // namespace

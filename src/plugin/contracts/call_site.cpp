@@ -22,8 +22,13 @@ ContractTable load_contracts(LLVMContext& context) {
   };
   // Our own files share their definitions. Users do not see those, so that we are free to change them.
   Vocabulary ours;
-  for (const auto& [library, text] : builtin_contracts())
-    add("omnisan's contracts for " + std::string(library), text, ours);
+  for (const auto& [library, text] : builtin_contracts()) {
+    if (is_modelled(library)) {
+      add("omnisan's contracts for " + std::string(library), text, ours);
+    } else {
+      ContractTable().add_file(library, text, ours);  // for its definitions alone
+    }
+  }
   for (const std::string& path : contract_files()) {
     if (const auto file = MemoryBuffer::getFile(path)) {
       Vocabulary of_file;
@@ -139,6 +144,7 @@ void ContractCall::finish() {
 
 // Whether it is known already that there is nothing to check.
 bool ContractCall::is_harmless(const Effect& effect) const {
+  if (effect.verb == Verb::kMaySynchronize) return true;
   if (effect.has_state()) return (checks_ & kChecksRace) == 0;
   if (effect.operands[0].operation != Operation::kParameter || !arguments_of_definition_.empty()) return false;
   const Value* pointer = call_.getArgOperand(effect.operands[0].value);
@@ -247,6 +253,7 @@ void ContractCall::emit_once(const Effect& effect, Value* first) {
     case Verb::kAcquires: out_.call(Entry::contract_acquire, {first}); return;
     case Verb::kReleases: out_.call(Entry::contract_release, {first}); return;
     case Verb::kReleasesAtExit: out_.call(Entry::contract_release_at_exit, {first}); return;
+    case Verb::kMaySynchronize: return;
     case Verb::kSynchronizes: library_ = {first, effect.operands.size() > 1 ? address(effect.operands[1]) : out_.getInt64(0)}; break;
     case Verb::kSynchronizesAt: library_ = {out_.getInt64(0), first}; break;
   }

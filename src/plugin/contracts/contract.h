@@ -1,6 +1,7 @@
 // What a prebuilt function does with its arguments. docs/contracts.md describes the language.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <string>
@@ -57,7 +58,8 @@ namespace omnisan {
   ROW(kReleases, "releases", 1, 1)                       \
   ROW(kReleasesAtExit, "releases_at_exit", 1, 1)         \
   ROW(kSynchronizes, "synchronizes", 1, 2)               \
-  ROW(kSynchronizesAt, "synchronizes_at", 1, 1)
+  ROW(kSynchronizesAt, "synchronizes_at", 1, 1)          \
+  ROW(kMaySynchronize, "may_synchronize", 0, 0)
 
 #define ROW(constant, spelling, least, most) constant,
 enum class Operation : u8 {
@@ -98,7 +100,9 @@ struct Repetition {
 struct Contract;
 
 struct Effect {
-  bool synchronizes() const { return verb == Verb::kSynchronizes || verb == Verb::kSynchronizesAt; }
+  bool synchronizes() const {
+    return verb == Verb::kSynchronizes || verb == Verb::kSynchronizesAt || verb == Verb::kMaySynchronize;
+  }
   bool scans() const { return verb == Verb::kScans || verb == Verb::kScansWide; }
   bool seeks() const { return verb == Verb::kSeeks || verb == Verb::kSeeksString || verb == Verb::kSeeksCaseless; }
   bool has_state() const {
@@ -123,6 +127,9 @@ struct Contract {
     if (!has_signature || argument >= parameters.size()) return has_signature;
     return parameters[argument] == Parameter::kInteger || parameters[argument] == Parameter::kPointer;
   }
+
+  // In more ways than the effects tell.
+  bool may_synchronize() const { return std::ranges::count(effects, Verb::kMaySynchronize, &Effect::verb) != 0; }
 
   bool has_signature = false;
   std::vector<Parameter> parameters;

@@ -209,6 +209,12 @@ void ContractParser::clauses(Effect& effect) {
 }
 
 void ContractParser::check(const Effect& effect, std::string_view spelling) {
+  if (effect.verb == Verb::kMaySynchronize) {
+    if (after_call_ || effect.condition || effect.repetition || in_definition_)
+      fail(quoted(spelling) + " holds for a whole call, so it takes no 'then', 'if', 'for' or 'define'");
+    if (std::ranges::any_of(contract_.effects, &Effect::synchronizes)) fail("a function synchronizes only once");
+    return;
+  }
   const Expression& first = effect.operands[0];
   const bool is_parameter = first.operation == Operation::kParameter;
   if (is_parameter && contract_.parameters[first.value] == Parameter::kInteger) {

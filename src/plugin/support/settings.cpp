@@ -11,6 +11,7 @@ cl::list<std::string> disabled("omnisan-disable", cl::CommaSeparated, cl::desc("
 cl::opt<bool> optimize("omnisan-optimize", cl::init(true), cl::desc("Leave out checks that can find nothing new"));
 cl::opt<bool> inline_checks("omnisan-inline", cl::init(true), cl::desc("Check accesses inline"));
 cl::list<std::string> contracts("omnisan-contracts", cl::desc("A file of contracts for prebuilt functions"));
+cl::list<std::string> unmodelled("omnisan-no-model", cl::CommaSeparated, cl::desc("Libraries to know nothing of"));
 
 bool is_enabled(StringRef check) { return !is_contained(disabled, check); }
 
@@ -33,6 +34,8 @@ uint32_t Settings::checks_for(const Function& function) const {
 }
 
 ArrayRef<std::string> contract_files() { return contracts; }
+
+bool is_modelled(StringRef library) { return !is_contained(unmodelled, library); }
 
 void set_llvm_option(StringRef name, const Twine& value) {
   if (!tune_llvm(name, value))

@@ -21,6 +21,9 @@ struct Settings {
 // The user's files of contracts, in the order given.
 ArrayRef<std::string> contract_files();
 
+// False if the user has turned off what is built in for this library, which has a name of abi/known_libraries.h.
+bool is_modelled(StringRef library);
+
 // Sets one of LLVM's own options on which correct code depends. It is a fatal error if this LLVM lacks it.
 void set_llvm_option(StringRef name, const Twine& value);
 // The same for one that only saves time or a warning, and that not every version has. False if it is not set.

@@ -16,7 +16,7 @@ void for_each_process_mapping(FunctionRef<void(const ProcessMapping&)> visit) {
     visit(
         {range,
          (rights[0] == 'r' ? PROT_READ : 0) | (rights[1] == 'w' ? PROT_WRITE : 0) | (rights[2] == 'x' ? PROT_EXEC : 0),
-         trim(line)});
+         trim(line), rights.ends_with('s')});
   }
 }
 

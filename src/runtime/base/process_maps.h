@@ -10,6 +10,7 @@ struct ProcessMapping {
   Range range;
   int protection;
   std::string_view name;  // a file's path, a word such as "[heap]", or nothing; it lasts for the visit
+  bool is_shared;
 };
 
 // In the order of their addresses. It visits nothing if /proc is not mounted. Safe in a signal handler.

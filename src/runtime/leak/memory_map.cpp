@@ -12,7 +12,8 @@ namespace omnisan {
 // /proc/self is empty once the main thread has ended.
 MemoryMap::MemoryMap() : page_map_(kernel::openat(AT_FDCWD, "/proc/thread-self/pagemap", O_RDONLY | O_CLOEXEC)) {
   for_each_process_mapping([this](const ProcessMapping& mapping) {
-    mappings_.push_back({mapping.range, mapping.protection, mapping.name == "[heap]"});
+    const bool is_private_file = mapping.name.starts_with('/') && !mapping.is_shared;
+    mappings_.push_back({mapping.range, mapping.protection, mapping.name == "[heap]", is_private_file});
   });
 }
 
@@ -52,23 +53,42 @@ void MemoryMap::for_each_readable_part(Range range, FunctionRef<void(Range)> vis
 }
 
 void MemoryMap::for_each_touched_part(Range range, FunctionRef<void(Range)> visit) const {
+  const Range rest = range.size() < 256 * kKiB ? range : for_each_run(range, 0, visit);
+  if (!rest.empty()) visit(rest);
+}
+
+void MemoryMap::for_each_written_part(Range range, FunctionRef<void(Range)> visit) const {
+  constexpr u64 kPageOfFile = u64{1} << 61;
+  for (const Mapping& mapping : overlapping(range)) {
+    const Range part = intersection(range, mapping.range);
+    if (mapping.is_private_file) {
+      for_each_run(part, kPageOfFile, visit);
+    } else {
+      visit(part);
+    }
+  }
+}
+
+Range MemoryMap::for_each_run(Range range, u64 unwanted, FunctionRef<void(Range)> visit) const {
   constexpr u64 kPresentOrSwapped = u64{3} << 62;
-  if (range.size() < 256 * kKiB) return visit(range);
-  uptr run = range.begin;  // where the touched pages before `page` start
-  for (uptr page = round_down(range.begin, kPageSize); page < range.end;) {
+  uptr run = range.begin;  // where the wanted pages before `page` start
+  uptr page = round_down(range.begin, kPageSize);
+  while (page < range.end) {
     u64 entries[512];
     const usize count = std::min(std::size(entries), (range.end - page + kPageSize - 1) / kPageSize);
     const long bytes = static_cast<long>(count * sizeof(u64));
     if (kernel::pread64(page_map_, entries, bytes, page / kPageSize * sizeof(u64)) != bytes) break;
     for (const u64 entry : std::span(entries, count)) {
-      if ((entry & kPresentOrSwapped) == 0) {
+      if ((entry & kPresentOrSwapped) == 0 || (entry & unwanted) != 0) {
         if (run < page) visit({run, page});
         run = page + kPageSize;
       }
       page += kPageSize;
     }
   }
-  if (run < range.end) visit({run, range.end});
+  const uptr known = std::clamp(page, range.begin, range.end);
+  if (run < known) visit({run, known});
+  return {known, range.end};
 }
 
 }  // namespace omnisan

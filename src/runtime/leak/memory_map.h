@@ -12,6 +12,7 @@ class MemoryMap {
     Range range;
     int protection;
     bool is_break;  // grown with brk
+    bool is_private_file;
   };
 
   // Empty if /proc is not mounted.
@@ -31,7 +32,13 @@ class MemoryMap {
   // Leaves out the pages that were never touched, where the range is large enough to repay asking.
   void for_each_touched_part(Range range, FunctionRef<void(Range)> visit) const;
 
+  // Leaves out the pages that still show their file. They hold no pointer, and one behind the file's end would fault.
+  void for_each_written_part(Range range, FunctionRef<void(Range)> visit) const;
+
  private:
+  // Visits the runs of pages that are in memory or swapped out, and have none of the bits `unwanted`. Returns the part
+  // about which the kernel did not tell.
+  Range for_each_run(Range range, u64 unwanted, FunctionRef<void(Range)> visit) const;
   void open(Range range);
 
   Vector<Mapping> mappings_;  // by address

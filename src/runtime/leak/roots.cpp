@@ -20,24 +20,24 @@ namespace {
 constinit glibc::ThreadStorage thread_storage;
 
 constinit SpinLock<LockRank::kRoots> roots_lock;
-OMNISAN_GLOBAL Vector<Range> anonymous_mappings
+OMNISAN_GLOBAL Vector<Range> own_mappings
     OMNISAN_GUARDED_BY(roots_lock);  // from the highest down, which is how the kernel places them
 OMNISAN_GLOBAL Vector<Range> root_regions OMNISAN_GUARDED_BY(roots_lock);
 
 usize first_mapping_below(uptr end) OMNISAN_REQUIRES(roots_lock) {
-  return std::ranges::upper_bound(anonymous_mappings, end, std::greater{}, &Range::begin) - anonymous_mappings.begin();
+  return std::ranges::upper_bound(own_mappings, end, std::greater{}, &Range::begin) - own_mappings.begin();
 }
 
 bool cut_out(Range pages) OMNISAN_REQUIRES(roots_lock) {
   const usize first = first_mapping_below(pages.end);
   usize end = first;
-  while (end < anonymous_mappings.size() && anonymous_mappings[end].overlaps(pages)) ++end;
+  while (end < own_mappings.size() && own_mappings[end].overlaps(pages)) ++end;
   if (end == first) return false;
-  const Range above{pages.end, anonymous_mappings[first].end};
-  const Range below{anonymous_mappings[end - 1].begin, pages.begin};
-  anonymous_mappings.erase(first, end - first);
+  const Range above{pages.end, own_mappings[first].end};
+  const Range below{own_mappings[end - 1].begin, pages.begin};
+  own_mappings.erase(first, end - first);
   for (const Range rest : {below, above}) {
-    if (!rest.empty()) anonymous_mappings.insert(first, rest);
+    if (!rest.empty()) own_mappings.insert(first, rest);
   }
   return true;
 }
@@ -127,14 +127,14 @@ void add_threads(ThreadRoots& out, const StoppedThreads& others, const Thread& s
 
 void start_roots() { thread_storage = glibc::ThreadStorage::measure(); }
 
-void note_anonymous_mapping(Range pages) {
+void note_own_mapping(Range pages) {
   const Locked locked(roots_lock);
   cut_out(pages);
   const usize at = first_mapping_below(pages.end);
-  if (at != 0 && anonymous_mappings[at - 1].begin == pages.end) {
-    anonymous_mappings[at - 1].begin = pages.begin;
+  if (at != 0 && own_mappings[at - 1].begin == pages.end) {
+    own_mappings[at - 1].begin = pages.begin;
   } else {
-    anonymous_mappings.insert(at, pages);
+    own_mappings.insert(at, pages);
   }
 }
 
@@ -172,7 +172,9 @@ Vector<Range> find_roots(const MemoryMap& map, const StoppedThreads& others, con
       roots.push_back({address_of(__libc_stack_end), mapping.range.end});
   }
   const Locked locked(roots_lock);
-  roots.append(anonymous_mappings);
+  for (const Range range : own_mappings) {
+    map.for_each_written_part(range, [&](Range part) { roots.push_back(part); });
+  }
   roots.append(root_regions);
   return roots;
 }

@@ -10,8 +10,8 @@ namespace omnisan {
 // May call the loader, so it must not run inside the runtime.
 void start_roots();
 
-// The program may keep its only pointer to a block in an anonymous mapping of its own. Thread-safe.
-void note_anonymous_mapping(Range pages);
+// The program may keep its only pointer to a block in an anonymous or private mapping of its own. Thread-safe.
+void note_own_mapping(Range pages);
 // True if any of the pages had been noted.
 bool forget_mapping(Range pages);
 

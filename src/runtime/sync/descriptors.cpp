@@ -19,7 +19,8 @@ constexpr ChannelNumber kNotYetKnown = 0;
 constexpr ChannelNumber kNoChannel = 1;
 constexpr ChannelNumber kSockets = 2;
 constexpr ChannelNumber kTerminals = 3;
-constexpr ChannelNumber kFirstFree = 4;
+constexpr ChannelNumber kSignals = 4;
+constexpr ChannelNumber kFirstFree = 5;
 
 struct Channel {
   VectorClock clock;
@@ -115,6 +116,17 @@ void report_race(Thread& thread, Caller caller, int descriptor, const Race& race
 void note_opened(Thread& thread, Caller caller, int descriptor, bool is_private) {
   const Locked locked(descriptors_lock);
   entry_of(descriptor) = {is_private ? free_channel(private_count++) : kNotYetKnown, use_by(thread, caller)};
+}
+
+void note_opened_for_signals(Thread& thread, Caller caller, int descriptor) {
+  const Locked locked(descriptors_lock);
+  entry_of(descriptor) = {kSignals, use_by(thread, caller)};
+}
+
+void note_sending_signal(Thread& thread) {
+  if (!thread.synchronizes()) return;
+  const Locked locked(descriptors_lock);
+  thread.release(channels[kSignals].clock);
 }
 
 void note_copied(Thread& thread, Caller caller, int original, int copy) {

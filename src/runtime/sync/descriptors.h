@@ -10,6 +10,10 @@ namespace omnisan {
 // from others of its kind.
 void note_opened(Thread& thread, Caller caller, int descriptor, bool is_private);
 
+// A signalfd gets its data from the threads that send signals.
+void note_opened_for_signals(Thread& thread, Caller caller, int descriptor);
+void note_sending_signal(Thread& thread);
+
 // After a dup. If `copy` was open, replacing it counts as a use, since it stays open for other threads.
 void note_copied(Thread& thread, Caller caller, int original, int copy);
 

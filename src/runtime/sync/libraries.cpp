@@ -19,6 +19,8 @@ OMNISAN_GLOBAL SharedClock clocks[kMostLibraries + 1];
 // The other half of Thread::library, which new threads do not inherit.
 constinit thread_local uptr current_address = 0;
 
+constinit thread_local Worker own_role;
+
 // By the activation that made the call. An exception may end a callback unannounced, so these are not kept as a stack.
 constinit PerThread<HashMap<LibraryCall>> interrupted_calls;
 
@@ -81,7 +83,9 @@ void enter_undescribed_code(Thread& thread, const ForeignCode& code, std::span<c
   enter_library(thread, {.undescribed = &code});
 }
 
-void enter_first_function(Thread& thread, uptr address) {
+void enter_first_function(Thread& thread, uptr address, Worker worker) {
+  own_role = worker;
+  if (worker.starts_alone) return set_current_call(thread, {});
   if (!may_synchronize(current_call(thread))) enter_library(thread, {.undescribed = judge_function(address)});
 }
 
@@ -103,9 +107,13 @@ void enter_callback(Thread& thread, uptr return_address) {
     // With no current call, the library has caught an exception from its last callback.
     interrupted = current_call(thread);
   }
-  leave_library(thread, interrupted);
+  leave_library(thread, std::exchange(own_role.starts_alone, false) ? LibraryCall{} : interrupted);
+  if (own_role.acquires_at != 0 && is_bottom(*top_activation())) acquire_at(thread, own_role.acquires_at);
 }
 
-void leave_callback(Thread& thread) { enter_library(thread, interrupted_calls[thread][address_of(top_activation())]); }
+void leave_callback(Thread& thread) {
+  if (own_role.releases_at != 0 && is_bottom(*top_activation())) release_at(thread, own_role.releases_at);
+  enter_library(thread, interrupted_calls[thread][address_of(top_activation())]);
+}
 
 }  // namespace omnisan

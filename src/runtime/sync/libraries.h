@@ -28,8 +28,19 @@ void leave_library(Thread& thread, LibraryCall call);
 // Enters code that nothing describes, which is given `pointers`.
 void enter_undescribed_code(Thread& thread, const ForeignCode& code, std::span<const uptr> pointers);
 
+// What a model knows of a thread that its library creates. Apart from this, the thread runs undescribed code.
+struct Worker {
+  uptr acquires_at = 0;  // when an outermost callback starts
+  uptr releases_at = 0;  // when it ends
+  // Nothing but its creation comes before its first callback.
+  bool starts_alone = false;
+};
+
+// For the threads that this one creates.
+inline constinit thread_local Worker next_worker;
+
 // For a new thread, which is about to run the function at `address`.
-void enter_first_function(Thread& thread, uptr address);
+void enter_first_function(Thread& thread, uptr address, Worker worker);
 
 // Leaves the call that is under way, if any.
 void leave_current_library(Thread& thread);

@@ -6,6 +6,7 @@
 #include <optional>
 #include <stdexcept>
 
+#include "abi/known_libraries.h"
 #include "tools/driver/added_flags.h"
 #include "tools/driver/clang_options.h"
 #include "tools/driver/words.h"
@@ -15,9 +16,10 @@ namespace {
 
 constexpr std::string_view kContracts = "-fomnisan-contracts=";
 constexpr std::string_view kDisable = "-fno-omnisan=";
+constexpr std::string_view kNoModel = "-fno-omnisan-model=";
 constexpr std::string_view kNoOptimize = "-fno-omnisan-optimize";
 constexpr std::string_view kNoInline = "-fno-omnisan-inline";
-constexpr std::string_view kOwnOptions[] = {kContracts, kDisable, kNoOptimize, kNoInline};
+constexpr std::string_view kOwnOptions[] = {kContracts, kDisable, kNoModel, kNoOptimize, kNoInline};
 
 constexpr std::string_view kChecks[] = {"race", "uninit", "address", "stack", "globals"};
 
@@ -43,6 +45,18 @@ bool is_replaced_sanitizer(std::string_view name) {
 std::optional<std::string_view> value_of(std::string_view option, std::string_view prefix) {
   if (!option.starts_with(prefix)) return std::nullopt;
   return option.substr(prefix.size());
+}
+
+// The words of a list in `option`, each of which must be one of `known`.
+std::vector<std::string_view> known_words(std::string_view option, std::string_view list, const std::string& kind,
+                                          std::span<const std::string_view> known) {
+  const std::vector<std::string_view> words = split_at_commas(list);
+  for (const std::string_view word : words) {
+    if (std::ranges::count(known, word) == 0)
+      throw std::runtime_error("unknown " + kind + " '" + std::string(word) + "' in '" + std::string(option) +
+                               "'; did you mean '" + std::string(nearest_word(word, known)) + "'?");
+  }
+  return words;
 }
 
 bool is_supported_target(std::string_view triple) {
@@ -119,17 +133,16 @@ void CommandLine::note_effect_of(std::string_view option) {
 }
 
 void CommandLine::read_own_option(std::string_view option) {
-  if (option == kContracts || option == kDisable) {
+  if (option == kContracts || option == kDisable || option == kNoModel) {
     throw std::runtime_error("'" + std::string(option) + "' needs a value");
   } else if (const auto file = value_of(option, kContracts)) {
     contracts_.emplace_back(*file);
   } else if (const auto checks = value_of(option, kDisable)) {
-    for (const std::string_view check : split_at_commas(*checks)) {
-      if (std::ranges::count(kChecks, check) == 0)
-        throw std::runtime_error("unknown check '" + std::string(check) + "' in '" + std::string(option) +
-                                 "'; did you mean '" + std::string(nearest_word(check, kChecks)) + "'?");
+    for (const std::string_view check : known_words(option, *checks, "check", kChecks))
       disabled_by_name_.emplace(check);
-    }
+  } else if (const auto libraries = value_of(option, kNoModel)) {
+    for (const std::string_view library : known_words(option, *libraries, "library", kKnownLibraries))
+      plugin_options_.emplace("-omnisan-no-model=" + std::string(library));
   } else if (option == kNoOptimize) {
     plugin_options_.emplace("-omnisan-optimize=0");
   } else if (option == kNoInline) {

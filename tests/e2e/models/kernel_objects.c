@@ -73,6 +73,24 @@ CASE(race_on_other_semaphore) {
   semctl(object, 0, IPC_RMID);
 }
 
+static void send_signal(void) {
+  value = 1;
+  kill(getpid(), SIGUSR1);
+}
+
+CASE(clean_signal_descriptor) {
+  sigset_t wanted;
+  sigemptyset(&wanted);
+  sigaddset(&wanted, SIGUSR1);
+  sigprocmask(SIG_BLOCK, &wanted, NULL);
+  const int descriptor = signalfd(-1, &wanted, 0);
+  const pthread_t sender = start(send_signal);
+  struct signalfd_siginfo taken;
+  REQUIRE(read(descriptor, &taken, sizeof taken) == sizeof taken);
+  value = 2;
+  join(sender);
+}
+
 static void open_streams(void) {
   int descriptors[2];
   REQUIRE(pipe(descriptors) == 0);
@@ -93,10 +111,12 @@ CASE(clean_streams) {
   join(sender);
 }
 
+static volatile int letter;
+
 static void write_behind_flush(void) {
   fputs("x", ends[1]);
   fflush(ends[1]);
-  value = 1;
+  letter = 1;
   pass_turn(1);
 }
 
@@ -105,6 +125,6 @@ CASE(race_behind_flush) {
   open_streams();
   const pthread_t sender = start(write_behind_flush);
   await_turn(1);
-  value = fgetc(ends[0]);
+  letter = fgetc(ends[0]);
   join(sender);
 }

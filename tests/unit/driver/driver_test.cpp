@@ -122,6 +122,8 @@ TEST(CommandLine, NamesTheNearestValidSpelling) {
   EXPECT_EQ(error_of("-fno-omnisan=race,global"),
             "unknown check 'global' in '-fno-omnisan=race,global'; did you mean 'globals'?");
   EXPECT_EQ(error_of("-fno-omnisan="), "'-fno-omnisan=' needs a value");
+  EXPECT_EQ(error_of("-fno-omnisan-model=qt,absl"),
+            "unknown library 'absl' in '-fno-omnisan-model=qt,absl'; did you mean 'abseil'?");
 }
 
 TEST(CommandLine, RefusesWhatCannotWork) {

@@ -34,4 +34,6 @@ _ZNSt15__exception_ptr13exception_ptr10_M_releaseEv | _ZNSt15__exception_ptr13ex
 __cxa_end_catch(): synchronizes_at(caught_exception() - 128)
 # promise::set_value_at_thread_exit. The state's status word is stored by the library.
 _ZNSt13__future_base13_State_baseV211_Make_ready6_M_setEv(*task): releases_at_exit(long(task + 16) + 16)
+# From version 16 on, the load that ends atomic::wait, or the wait for a latch or barrier, is made by the library.
+_ZNSt8__detail11__wait_implE* | _ZNSt8__detail17__wait_until_implE*(*atomic, _, _?): then acquires(atomic)
 )contracts"

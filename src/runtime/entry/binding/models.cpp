@@ -9,18 +9,13 @@ namespace {
 
 std::span<Model> all_models() { return {__start_omnisan_models, __stop_omnisan_models}; }
 
-uptr find_function(const Model& model, const LinkedModule& library, const char*& symbol) {
-  if (model.pattern.find('*') == std::string_view::npos) {
-    symbol = model.pattern.data();
-    return library.find(model.pattern);
-  }
-  uptr address = 0;
+LinkedModule::Function find_function(const LinkedModule& library, std::string_view pattern) {
+  if (pattern.find('*') == std::string_view::npos) return {pattern.data(), library.find(pattern)};
+  LinkedModule::Function found{};
   library.for_each_function([&](LinkedModule::Function function) {
-    if (!matches_pattern(model.pattern, function.name)) return;
-    symbol = function.name;
-    address = function.address;
+    if (matches_pattern(pattern, function.name)) found = function;
   });
-  return address;
+  return found;
 }
 
 // An instrumented build of the library needs no model.
@@ -31,7 +26,8 @@ void start_library(ModelledLibrary& library, const LinkedModule& module) {
   }
   for (Model& model : all_models()) {
     if (model.library != &library) continue;
-    const uptr address = find_function(model, module, model.symbol);
+    const auto [symbol, address] = find_function(module, model.pattern);
+    model.symbol = symbol;
     model.real = reinterpret_cast<ModelFunction*>(address);
     if (address != 0) library.landmark = address;
   }
@@ -52,6 +48,10 @@ bool would_bind(std::span<const LinkedModule> modules, const LinkedModule& calle
 }
 
 }  // namespace
+
+ModelFunction* function_in(const LinkedModule& library, std::string_view symbol) {
+  return reinterpret_cast<ModelFunction*>(find_function(library, symbol).address);
+}
 
 void bind_models(std::span<const LinkedModule> modules, usize first_new) {
   Vector<const Model*> active;

@@ -31,17 +31,19 @@ struct ModelledLibrary {
 using ModelFunction = uptr(OMNISAN_MODEL_PARAMETERS);
 
 struct ModelledCall {
-  // Calls the library's function, or another with the same arguments.
-  uptr forward() const { return forward_to(real); }
-  uptr forward_to(ModelFunction* function) const {
+  // Calls the library's function.
+  uptr forward() const {
     const uptr* word = arguments;
-    return function(word[0], word[1], word[2], word[3], word[4], word[5], word[6], word[7], word[8], word[9]);
+    return real(word[0], word[1], word[2], word[3], word[4], word[5], word[6], word[7], word[8], word[9]);
   }
 
   Caller caller;
   ModelFunction* real;
   uptr arguments[10];
 };
+
+// Null if the library has none. `symbol` is as a model's pattern.
+ModelFunction* function_in(const LinkedModule& library, std::string_view symbol);
 
 // A register that holds a bool or an int has anything in its other bytes.
 inline bool as_bool(uptr word) { return static_cast<u8>(word) != 0; }
@@ -62,13 +64,13 @@ void forget_models(Range unloaded);
 
 }  // namespace omnisan
 
-#define OMNISAN_NUMBERED_MODEL(number, library, shown, pattern, ...)                                  \
-  static ModelFunction model_##number OMNISAN_SYMBOL(shown);                                          \
-  __attribute__((section("omnisan_models"), used, retain)) static constinit Model model_row_##number{ \
-      &(library), pattern, model_##number};                                                           \
-  static uptr model_##number(OMNISAN_MODEL_PARAMETERS) {                                              \
-    ModelledCall call{OMNISAN_CALLER(), model_row_##number.real, {a, b, c, d, e, f, g, h, i, j}};     \
-    return __VA_ARGS__;                                                                               \
+#define OMNISAN_NUMBERED_MODEL(number, library, shown, pattern, ...)                                               \
+  static ModelFunction model_##number OMNISAN_SYMBOL(shown);                                                       \
+  __attribute__((section("omnisan_models"), used, retain)) static constinit Model model_row_##number{              \
+      &(library), pattern, model_##number};                                                                        \
+  static uptr model_##number(OMNISAN_MODEL_PARAMETERS) {                                                           \
+    [[maybe_unused]] ModelledCall call{OMNISAN_CALLER(), model_row_##number.real, {a, b, c, d, e, f, g, h, i, j}}; \
+    return __VA_ARGS__;                                                                                            \
   }
 #define OMNISAN_EXPANDED_MODEL(...) OMNISAN_NUMBERED_MODEL(__VA_ARGS__)
 

@@ -11,6 +11,7 @@
 #include "entry/libc/faults.h"
 #include "platform/x86_64/signal_context.h"
 #include "shadow/memory_state.h"
+#include "sync/descriptors.h"
 #include "sync/sync.h"
 
 namespace omnisan {
@@ -189,7 +190,11 @@ sighandler_t change_handler(int number, sighandler_t handler, int flags) {
 }
 
 void before_sending(int number) {
-  if (number > 0 && number < NSIG) in_runtime([&](Thread& thread) { sendings[number].release(thread); });
+  if (number <= 0 || number >= NSIG) return;
+  in_runtime([&](Thread& thread) {
+    sendings[number].release(thread);
+    note_sending_signal(thread);
+  });
 }
 
 int after_taking(int number) {
@@ -281,6 +286,15 @@ OMNISAN_INTERPOSE(int, sigtimedwait, const sigset_t* wanted, siginfo_t* info, co
 
 int real_sigaction(int number, const struct sigaction* action, struct sigaction* previous) {
   return OMNISAN_REAL(sigaction)(number, action, previous);
+}
+
+OMNISAN_INTERPOSE(int, signalfd, int old, const sigset_t* wanted, int flags) {
+  const Caller caller = OMNISAN_CALLER();
+  const int descriptor = OMNISAN_REAL(signalfd)(old, wanted, flags);
+  if (descriptor >= 0 && descriptor != old && is_own_process()) {
+    in_runtime([&](Thread& thread) { note_opened_for_signals(thread, caller, descriptor); });
+  }
+  return descriptor;
 }
 
 }  // namespace omnisan

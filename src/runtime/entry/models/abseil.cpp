@@ -6,66 +6,33 @@
 namespace omnisan {
 namespace {
 
-struct AbseilTries {
-  ModelFunction* exclusive;
-  ModelFunction* shared;
-};
-
-constinit AbseilTries abseil_tries{};
+constinit LockTries abseil_tries{};
 
 void start_abseil(const LinkedModule& library) {
-  library.for_each_function([](LinkedModule::Function function) {
-    const std::string_view name = function.name;
-    auto* code = reinterpret_cast<ModelFunction*>(function.address);
-    if (name.ends_with("5Mutex7TryLockEv") || name.ends_with("5Mutex8try_lockEv")) abseil_tries.exclusive = code;
-    if (name.ends_with("5Mutex13ReaderTryLockEv") || name.ends_with("5Mutex15try_lock_sharedEv")) {
-      abseil_tries.shared = code;
-    }
-  });
+  const auto either = [&](std::string_view name, std::string_view newer_name) {
+    ModelFunction* function = function_in(library, name);
+    return function != nullptr ? function : function_in(library, newer_name);
+  };
+  abseil_tries = {either("*5Mutex7TryLockEv", "*5Mutex8try_lockEv"),
+                  either("*5Mutex13ReaderTryLockEv", "*5Mutex15try_lock_sharedEv")};
 }
 
 constinit ModelledLibrary abseil{"^libabsl_synchronization", &OMNISAN_WITHOUT_MODEL(abseil), start_abseil};
 
 // A mutex evaluates the conditions of its waiters, on whichever thread, at a moment when no thread holds it for all
 // that we can see. So their accesses are not checked for races, as under Abseil's own annotations.
-uptr forward_with_conditions(const ModelledCall& call) {
-  const auto change_ignores = [](int change) {
-    in_runtime([&](Thread& thread) {
-      thread.set_ignores({thread.ignores.accesses + change, thread.ignores.synchronization});
-    });
-  };
-  change_ignores(1);
-  const uptr result = call.forward();
-  change_ignores(-1);
-  return result;
-}
-
-uptr lock_abseil_mutex(const ModelledCall& call, u32 flags) {
-  const uptr mutex = call.arguments[0];
-  ModelFunction* try_lock = flags == kSharedLock ? abseil_tries.shared : abseil_tries.exclusive;
-  take_watchfully(
-      call.caller, {mutex, flags == kSharedLock},
-      [&] { return try_lock != nullptr && as_bool(call.forward_to(try_lock)); },
-      [&] { forward_with_conditions(call); });
-  note_taken(call.caller, mutex, flags);
-  return 0;
-}
+constexpr Ignores kConditions{.accesses = 1};
 
 // With a time limit, too, the mutex is held afterwards.
 uptr lock_when(const ModelledCall& call, u32 flags) {
-  const uptr result = forward_with_conditions(call);
+  const uptr result = forward_ignoring(call, kConditions);
   note_taken(call.caller, call.arguments[0], flags);
   return result;
 }
 
-uptr unlock_abseil_mutex(const ModelledCall& call, uptr mutex) {
-  if (mutex != 0) note_giving_up(call.caller, mutex);
-  return forward_with_conditions(call);
-}
-
 uptr wait_under(const ModelledCall& call, uptr mutex) {
   const std::optional<u32> flags = note_giving_up(call.caller, mutex);
-  const uptr result = forward_with_conditions(call);
+  const uptr result = forward_ignoring(call, kConditions);
   if (flags) note_taken(call.caller, mutex, *flags);
   return result;
 }
@@ -87,19 +54,19 @@ uptr arrive(const ModelledCall& call, bool waits) {
 #define OMNISAN_CONST_ABSEIL(name, symbol, ...) OMNISAN_MODEL(abseil, "absl::" name, "^_ZNK4absl*" symbol, __VA_ARGS__)
 
 // clang-format off
-OMNISAN_ABSEIL("Mutex::Lock", "5Mutex4LockEv", lock_abseil_mutex(call, 0))
-OMNISAN_ABSEIL("Mutex::lock", "5Mutex4lockEv", lock_abseil_mutex(call, 0))
-OMNISAN_ABSEIL("Mutex::ReaderLock", "5Mutex10ReaderLockEv", lock_abseil_mutex(call, kSharedLock))
-OMNISAN_ABSEIL("Mutex::lock_shared", "5Mutex11lock_sharedEv", lock_abseil_mutex(call, kSharedLock))
+OMNISAN_ABSEIL("Mutex::Lock", "5Mutex4LockEv", take_lock(call, a, 0, abseil_tries, kConditions))
+OMNISAN_ABSEIL("Mutex::lock", "5Mutex4lockEv", take_lock(call, a, 0, abseil_tries, kConditions))
+OMNISAN_ABSEIL("Mutex::ReaderLock", "5Mutex10ReaderLockEv", take_lock(call, a, kSharedLock, abseil_tries, kConditions))
+OMNISAN_ABSEIL("Mutex::lock_shared", "5Mutex11lock_sharedEv", take_lock(call, a, kSharedLock, abseil_tries, kConditions))
 OMNISAN_ABSEIL("Mutex::TryLock", "5Mutex7TryLockEv", try_to_lock(call, a, 0))
 OMNISAN_ABSEIL("Mutex::try_lock", "5Mutex8try_lockEv", try_to_lock(call, a, 0))
 OMNISAN_ABSEIL("Mutex::ReaderTryLock", "5Mutex13ReaderTryLockEv", try_to_lock(call, a, kSharedLock))
 OMNISAN_ABSEIL("Mutex::try_lock_shared", "5Mutex15try_lock_sharedEv", try_to_lock(call, a, kSharedLock))
-OMNISAN_ABSEIL("Mutex::Unlock", "5Mutex6UnlockEv", unlock_abseil_mutex(call, a))
-OMNISAN_ABSEIL("Mutex::unlock", "5Mutex6unlockEv", unlock_abseil_mutex(call, a))
-OMNISAN_ABSEIL("Mutex::ReaderUnlock", "5Mutex12ReaderUnlockEv", unlock_abseil_mutex(call, a))
-OMNISAN_ABSEIL("Mutex::unlock_shared", "5Mutex13unlock_sharedEv", unlock_abseil_mutex(call, a))
-OMNISAN_ABSEIL("ReleasableMutexLock::Release", "19ReleasableMutexLock7ReleaseEv", unlock_abseil_mutex(call, *pointer_to<uptr>(a)))
+OMNISAN_ABSEIL("Mutex::Unlock", "5Mutex6UnlockEv", unlock(call, a, kConditions))
+OMNISAN_ABSEIL("Mutex::unlock", "5Mutex6unlockEv", unlock(call, a, kConditions))
+OMNISAN_ABSEIL("Mutex::ReaderUnlock", "5Mutex12ReaderUnlockEv", unlock(call, a, kConditions))
+OMNISAN_ABSEIL("Mutex::unlock_shared", "5Mutex13unlock_sharedEv", unlock(call, a, kConditions))
+OMNISAN_ABSEIL("ReleasableMutexLock::Release", "19ReleasableMutexLock7ReleaseEv", unlock(call, *pointer_to<uptr>(a), kConditions))
 
 OMNISAN_ABSEIL("Mutex::LockWhen", "5Mutex8LockWhenE", lock_when(call, 0))
 OMNISAN_ABSEIL("Mutex::LockWhenWithTimeout", "5Mutex19LockWhenWithTimeoutE", lock_when(call, 0))

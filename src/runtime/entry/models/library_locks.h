@@ -2,7 +2,6 @@
 #pragma once
 
 #include "entry/binding/models.h"
-#include "locks/deadlock.h"
 #include "locks/locks.h"
 
 namespace omnisan {
@@ -12,13 +11,18 @@ void note_taken(Caller caller, uptr lock, u32 flags);
 // Returns the flags with which the lock would be taken back, if the thread held it.
 std::optional<u32> note_giving_up(Caller caller, uptr lock, u32 flags = 0);
 
-// Takes the lock by `take`, which waits for as long as it must, or by `try_take`, which does not. A deadlock is
-// reported in between.
-void take_watchfully(Caller caller, const Awaited& awaited, FunctionRef<bool()> try_take, FunctionRef<void()> take);
+// A library's functions that take a lock if it is free. They get the lock and a zero. Either may be null.
+struct LockTries {
+  ModelFunction* exclusive;
+  ModelFunction* shared;
+};
 
-// Each makes the call, and returns its result.
-uptr try_to_lock(const ModelledCall& call, uptr lock, u32 flags);
-uptr unlock(const ModelledCall& call, uptr lock);
+// Each makes the call, and returns its result. `ignored` is what does not count while the library runs.
+uptr forward_ignoring(const ModelledCall& call, Ignores ignored);
+// For a call that waits for as long as it must. A deadlock is reported before.
+uptr take_lock(const ModelledCall& call, uptr lock, u32 flags, LockTries tries, Ignores ignored);
+uptr try_to_lock(const ModelledCall& call, uptr lock, u32 flags, Ignores ignored = {});
+uptr unlock(const ModelledCall& call, uptr lock, Ignores ignored = {});
 uptr release_before(const ModelledCall& call, uptr name);
 uptr acquire_after(const ModelledCall& call, uptr name);
 uptr acquire_if_true(const ModelledCall& call, uptr name);

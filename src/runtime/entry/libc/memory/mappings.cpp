@@ -23,12 +23,12 @@ void reset(Range pages) {
   if (pages.begin % kPageSize == 0) in_runtime([&](Thread&) { reset_memory(pages); });
 }
 
-// Tells the leak check whether `pages` are anonymous from now on, and returns whether they were.
-bool set_anonymous(Range pages, bool anonymous) {
+// Tells the leak check whether `pages` are roots from now on, and returns whether they were.
+bool set_as_roots(Range pages, bool are_roots) {
   bool before = false;
   in_runtime([&](Thread&) {
     before = forget_mapping(pages);
-    if (anonymous) note_anonymous_mapping(pages);
+    if (are_roots) note_own_mapping(pages);
   });
   return before;
 }
@@ -70,7 +70,7 @@ OMNISAN_INTERPOSE(void*, mmap, void* address, usize size, int protection, int fl
   const Range pages = pages_at(mapped, size);
   reset(pages);
   if (stays_unwritable(protection, flags, file) && is_program_memory(pages)) mark_constant(pages);
-  set_anonymous(pages, (flags & MAP_ANONYMOUS) != 0);
+  set_as_roots(pages, (flags & MAP_ANONYMOUS) != 0 || (flags & MAP_TYPE) == MAP_PRIVATE);
   tracking::mapped(pages, protection);
   return mapped;
 }
@@ -94,7 +94,7 @@ OMNISAN_INTERPOSE(int, pkey_mprotect, void* address, usize size, int protection,
 OMNISAN_INTERPOSE(int, munmap, void* address, usize size) {
   // Before, since afterwards another thread may have the addresses.
   reset(pages_at(address, size));
-  set_anonymous(pages_at(address, size), false);
+  set_as_roots(pages_at(address, size), false);
   tracking::unmapped(pages_at(address, size));
   return OMNISAN_REAL(munmap)(address, size);
 }
@@ -104,9 +104,9 @@ OMNISAN_INTERPOSE(void*, mremap, void* address, usize old_size, usize size, int 
   if ((flags & MREMAP_FIXED) != 0 && !is_programs_to_map(pages_at(target, size))) return refuse(pages_at(target, size));
   reset(pages_at(address, old_size));
   const auto real = [&] { return OMNISAN_REAL(mremap)(address, old_size, size, flags, target); };
-  const bool anonymous = set_anonymous(pages_at(address, old_size), false);
+  const bool are_roots = set_as_roots(pages_at(address, old_size), false);
   void* mapped = tracking::remap(pages_at(address, old_size), size, flags, real);
-  set_anonymous(mapped != MAP_FAILED ? pages_at(mapped, size) : pages_at(address, old_size), anonymous);
+  set_as_roots(mapped != MAP_FAILED ? pages_at(mapped, size) : pages_at(address, old_size), are_roots);
   if (mapped != MAP_FAILED) reset(pages_at(mapped, size));
   return mapped;
 }

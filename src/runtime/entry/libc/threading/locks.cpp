@@ -1,5 +1,5 @@
 // Mutexes, read-write locks, spin locks and condition variables.
-#include <pthread.h>
+#include "entry/libc/threading/locks.h"
 
 #include "entry/interpose.h"
 #include "entry/libc/threading/c11.h"
@@ -130,7 +130,6 @@ OMNISAN_INLINE int wait_with(Caller caller, pthread_cond_t* condition, pthread_m
 // clang-format off
 OMNISAN_MAKES(pthread_mutex_init, (pthread_mutex_t* object, const pthread_mutexattr_t* kind), (object, kind))
 OMNISAN_DESTROYS(pthread_mutex_destroy, pthread_mutex_t* object)
-OMNISAN_TRIES(pthread_mutex_trylock, 0, (pthread_mutex_t* object), (object))
 OMNISAN_TRIES(pthread_mutex_timedlock, 0, (pthread_mutex_t* object, const timespec* limit), (object, limit))
 OMNISAN_TRIES(pthread_mutex_clocklock, 0, (pthread_mutex_t* object, clockid_t clock, const timespec* limit), (object, clock, limit))
 OMNISAN_GIVES_UP(pthread_mutex_unlock, unlock_flags(object), pthread_mutex_t* object)
@@ -159,11 +158,15 @@ OMNISAN_WAITS(pthread_cond_timedwait, (pthread_cond_t* object, pthread_mutex_t* 
 OMNISAN_WAITS(pthread_cond_clockwait, (pthread_cond_t* object, pthread_mutex_t* mutex, clockid_t clock, const timespec* limit), (object, mutex, clock, limit))
 // clang-format on
 
-static int lock_mutex(Caller caller, pthread_mutex_t* mutex);
+OMNISAN_INTERPOSE(int, pthread_mutex_trylock, pthread_mutex_t* mutex) { return try_mutex(OMNISAN_CALLER(), mutex); }
+
+int try_mutex(Caller caller, pthread_mutex_t* mutex) {
+  return after_locking(OMNISAN_REAL(pthread_mutex_trylock)(mutex), caller, mutex, kMayGiveUp);
+}
 
 OMNISAN_INTERPOSE(int, pthread_mutex_lock, pthread_mutex_t* mutex) { return lock_mutex(OMNISAN_CALLER(), mutex); }
 
-static int lock_mutex(Caller caller, pthread_mutex_t* mutex) {
+int lock_mutex(Caller caller, pthread_mutex_t* mutex) {
   int error = 0;
   if (!options.detect_deadlocks || !glibc::MutexKind(mutex).is_ordinary()) {
     error = OMNISAN_REAL(pthread_mutex_lock)(mutex);

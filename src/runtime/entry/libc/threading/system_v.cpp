@@ -10,26 +10,34 @@
 namespace omnisan {
 namespace {
 
-enum class SystemVEvent : u8 { kRaised, kLowered, kAllSet, kSent };
+// A semaphore, a whole set of them, or a queue.
+struct SystemVClocks {
+  SharedClock raised;
+  SharedClock lowered;
+  SharedClock all_set;
+  SharedClock sent;
+};
 
-// The kernel's objects have no address, so each gets a name outside the program's memory.
-uptr system_v_name(SystemVEvent event, int id, u16 member = 0) {
-  return uptr{1} << 63 | uptr{static_cast<u8>(event)} << 48 | uptr{member} << 32 | static_cast<u32>(id);
+// The kernel's objects have no address. Two that share these clocks can only hide a race.
+OMNISAN_GLOBAL SystemVClocks system_v_clocks[256];
+
+SystemVClocks& clocks_of_object(int id, u16 member = 0) {
+  return system_v_clocks[(static_cast<u32>(id) * 17 + member) % std::size(system_v_clocks)];
 }
 
-void release_system_v(uptr name) {
-  in_runtime([&](Thread& thread) { release_at(thread, name); });
+void release_system_v(SharedClock& clock) {
+  in_runtime([&](Thread& thread) { clock.release(thread); });
 }
 
-void acquire_system_v(uptr name) {
-  in_runtime([&](Thread& thread) { acquire_at(thread, name); });
+void acquire_system_v(SharedClock& clock) {
+  in_runtime([&](Thread& thread) { clock.acquire(thread); });
 }
 
 // A thread that sees a value comes after all that changed it. One that only lowers it comes after those that raised it.
 void acquire_semaphore(int id, u16 member, bool sees_value) {
-  acquire_system_v(system_v_name(SystemVEvent::kAllSet, id));
-  acquire_system_v(system_v_name(SystemVEvent::kRaised, id, member));
-  if (sees_value) acquire_system_v(system_v_name(SystemVEvent::kLowered, id, member));
+  acquire_system_v(clocks_of_object(id).all_set);
+  acquire_system_v(clocks_of_object(id, member).raised);
+  if (sees_value) acquire_system_v(clocks_of_object(id, member).lowered);
 }
 
 int operate_on_semaphores(int id, const sembuf* list, usize count, FunctionRef<int()> call) {
@@ -38,8 +46,8 @@ int operate_on_semaphores(int id, const sembuf* list, usize count, FunctionRef<i
   const std::span operations(list, count);
   for (const sembuf& operation : operations) {
     if (operation.sem_op == 0) continue;
-    const SystemVEvent event = operation.sem_op > 0 ? SystemVEvent::kRaised : SystemVEvent::kLowered;
-    release_system_v(system_v_name(event, id, operation.sem_num));
+    SystemVClocks& clocks = clocks_of_object(id, operation.sem_num);
+    release_system_v(operation.sem_op > 0 ? clocks.raised : clocks.lowered);
   }
   const int result = call();
   for (const sembuf& operation : operations) {
@@ -61,21 +69,21 @@ OMNISAN_INTERPOSE(int, semtimedop, int id, sembuf* operations, usize count, cons
 
 // The last parameter is variadic in the C library, which on x86-64 makes no difference.
 OMNISAN_INTERPOSE(int, semctl, int id, int member, int command, uptr argument) {
-  if (command == SETVAL) release_system_v(system_v_name(SystemVEvent::kRaised, id, member));
-  if (command == SETALL) release_system_v(system_v_name(SystemVEvent::kAllSet, id));
+  if (command == SETVAL) release_system_v(clocks_of_object(id, member).raised);
+  if (command == SETALL) release_system_v(clocks_of_object(id).all_set);
   const int result = OMNISAN_REAL(semctl)(id, member, command, argument);
   if (command == GETVAL && result >= 0) acquire_semaphore(id, member, true);
   return result;
 }
 
 OMNISAN_INTERPOSE(int, msgsnd, int id, const void* message, usize size, int flags) {
-  release_system_v(system_v_name(SystemVEvent::kSent, id));
+  release_system_v(clocks_of_object(id).sent);
   return OMNISAN_REAL(msgsnd)(id, message, size, flags);
 }
 
 OMNISAN_INTERPOSE(long, msgrcv, int id, void* message, usize size, long type, int flags) {
   const long result = OMNISAN_REAL(msgrcv)(id, message, size, type, flags);
-  if (result >= 0) acquire_system_v(system_v_name(SystemVEvent::kSent, id));
+  if (result >= 0) acquire_system_v(clocks_of_object(id).sent);
   return result;
 }
 

@@ -31,6 +31,7 @@ struct Launch {
   Range given_stack;  // empty if the C library makes it
   usize stack_size;
   std::optional<u64> signal_mask;
+  Worker worker = next_worker;
 };
 
 constinit PerThread<Vector<uptr>> released_at_exit;
@@ -57,7 +58,7 @@ void* run_thread(void* pointer) {
   reset_memory({round_up(stack.begin, 8), round_down(stack.end, 8)});
   thread_registry.start(*launch.thread, pthread_self(), stack);
   if (launch.given_stack.empty()) tracking::stack_started(stack);
-  enter_first_function(*launch.thread, address_of(launch.routine));
+  enter_first_function(*launch.thread, address_of(launch.routine), launch.worker);
   leave(*launch.thread);
   watch_thread();
   if (launch.signal_mask) set_signal_mask(*launch.signal_mask);
