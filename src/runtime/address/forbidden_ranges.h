@@ -12,6 +12,9 @@ namespace omnisan {
 void forbid(const Thread& thread, Range range, Kind error);
 void allow(Range range);
 
+// For new memory, where the declarations about an earlier life of its addresses may be left.
+void forget_declared_errors(Range range);
+
 // The error that the program has declared for an unaddressable byte, if any.
 std::optional<Kind> declared_error_at(uptr address);
 

@@ -5,14 +5,28 @@
 #include <span>
 
 #include "abi/globals.h"
+#include "base/function_ref.h"
+#include "finding/finding.h"
 
 namespace omnisan {
 
-// Each does nothing if it has been done for this module.
-void add_globals(std::span<const GuardedGlobal> module);
-void remove_globals(std::span<const GuardedGlobal> module);
+using Globals = std::span<const GuardedGlobal>;
+
+// Each does nothing, and returns false, if it has been done for this module.
+bool add_globals(Globals module);
+bool remove_globals(Globals module);
+
+// Leaves out the thread-local ones. `visit` runs under the table's lock.
+void for_each_global(FunctionRef<void(const GuardedGlobal&)> visit);
 
 // The variable that holds `address`, or to whose gaps it belongs. Between two variables that is the nearer.
 std::optional<GuardedGlobal> global_near(uptr address);
+
+Evidence evidence_of_global(const GuardedGlobal& global);
+
+void set_gaps_addressable(const GuardedGlobal& global, bool addressable);
+
+// The one of `globals` that an access at `address` was meant for, if it lies in any of them or in their gaps.
+std::optional<GuardedGlobal> nearest_global(Globals globals, uptr address);
 
 }  // namespace omnisan

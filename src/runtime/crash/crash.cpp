@@ -65,6 +65,7 @@ Kind kind_of(int number) {
     case SIGBUS: return Kind::kBus;
     case SIGFPE: return Kind::kFpe;
     case SIGILL: return Kind::kIll;
+    case SIGABRT: return Kind::kAbort;
     default: return Kind::kSegv;
   }
 }
@@ -76,7 +77,9 @@ void report_fault(const Thread& thread, Stack stack, const siginfo_t& info, cons
   const uptr address = address_of(info.si_addr);
   Finding finding{.kind = kind_of(info.si_signo)};
   Evidence& where = finding.add({.role = Role::kRemark, .thread = thread.id, .stack = std::move(stack)});
-  if (finding.kind == Kind::kFpe || finding.kind == Kind::kIll) {
+  if (finding.kind == Kind::kAbort) {
+    where.remark = Remark::kAborted;
+  } else if (finding.kind == Kind::kFpe || finding.kind == Kind::kIll) {
     where.remark = cause_of_instruction_fault(info, registers.pc());
   } else if (info.si_code == SI_KERNEL) {
     where.remark = cause_of_protection_fault(registers);

@@ -44,15 +44,24 @@ void pause_once_all_have_started(Thread& self) OMNISAN_LOCKS(pause_lock) {
   }
 }
 
+Vector<LeakGroup> pause_and_look(Thread& thread, uptr roots, std::span<const StackId> excused_stacks) {
+  pause_once_all_have_started(thread);
+  const InRuntime inside;
+  Vector<LeakGroup> groups;
+  if (is_any_module_rebuilt()) groups = look_for_leaks(thread, roots, excused_stacks);
+  resume_other_threads();
+  return groups;
+}
+
 OMNISAN_NOINLINE bool check_leaks(uptr roots) {
   Thread& thread = current_thread();
   if (!options.detect_leaks || has_lost_threads || is_busy(thread)) return false;
   if (__lsan_is_turned_off != nullptr && __lsan_is_turned_off() != 0) return false;
-  pause_once_all_have_started(thread);
+  Vector<LeakGroup> groups = pause_and_look(thread, roots, {});
+  Vector<StackId> suppressed;
+  in_runtime([&](Thread&) { suppressed = take_suppressed_stacks(groups); });
+  if (!suppressed.empty()) groups = pause_and_look(thread, roots, suppressed);
   const InRuntime inside;
-  Vector<LeakGroup> groups;
-  if (is_any_module_rebuilt()) groups = look_for_leaks(thread, roots);
-  resume_other_threads();
   return report_leaks(std::move(groups)) != 0;
 }
 

@@ -3,9 +3,9 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdio>
 #include <cstdlib>
 
-#include "address/globals.h"
 #include "entry/binding/loading.h"
 #include "entry/compiled/entry_points.h"
 #include "entry/interpose.h"
@@ -20,6 +20,7 @@
 #include "leak/blame.h"
 #include "leak/memory_map.h"
 #include "lifetime/allocation.h"
+#include "lifetime/threads.h"
 #include "platform/glibc/threads.h"
 #include "race/constant_pages.h"
 #include "race/instrumented_code.h"
@@ -84,8 +85,14 @@ void check_at_exit() {
 // on to flush its streams.
 void at_exit(int status, void* /*unused*/) {
   tracking::exiting();
+  // A program that gives up need not wait for its threads.
+  if (status == 0) in_runtime([](Thread&) { report_thread_leaks(); });
   check_at_exit();
   finish_reports();
+  if (options.abort_on_error && exit_status_for(-1) != -1) {
+    std::fflush(nullptr);
+    exit_after_finding();
+  }
   if (exit_status_for(status) != status) std::exit(exit_status_for(status));
 }
 
@@ -133,14 +140,6 @@ void __omnisan_start_module_v2(u32 module_flags) {
   const InRuntime inside;
   add_instrumented_code(OMNISAN_RETURN_ADDRESS(), module_flags);
   note_rebuilt_module(OMNISAN_RETURN_ADDRESS());
-}
-
-void __omnisan_add_globals(const GuardedGlobal* begin, const GuardedGlobal* end) {
-  in_runtime([&](Thread&) { add_globals({begin, end}); });
-}
-
-void __omnisan_remove_globals(const GuardedGlobal* begin, const GuardedGlobal* end) {
-  in_runtime([&](Thread&) { remove_globals({begin, end}); });
 }
 
 OMNISAN_DEFINE(void, _exit, int status) {

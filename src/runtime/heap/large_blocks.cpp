@@ -28,6 +28,15 @@ LargeBlock& large(const Block& block) { return *reinterpret_cast<LargeBlock*>(bl
 constinit SpinLock<LockRank::kLargeBlocks> lock;
 OMNISAN_GLOBAL Vector<LargeBlock*> blocks OMNISAN_GUARDED_BY(lock);  // by address
 constinit uptr cursor OMNISAN_GUARDED_BY(lock) = kLargeBlocks.begin + kUnlikelyOffset;
+constinit std::atomic<u64> forgotten_blocks{0};
+
+// Spares the lock where one block is asked for again and again, as a vector's is at each push_back.
+struct LastFound {
+  LargeBlock* block = nullptr;
+  u64 forgotten_before = 0;
+};
+
+constinit thread_local LastFound last_found;
 
 usize first_ending_after(uptr address) OMNISAN_REQUIRES(lock) {
   const auto end_of = [](const LargeBlock* block) { return block->reservation.end; };
@@ -53,6 +62,7 @@ LargeBlock* reserve(usize size, usize alignment) {
       from = blocks[end]->reservation.end;
       continue;
     }
+    if (end != first) forgotten_blocks += end - first;
     for (usize index = first; index < end; ++index) destroy(blocks[index]);
     blocks.erase(first, end - first);
     auto* block = create<LargeBlock>();
@@ -104,9 +114,14 @@ void unmap_large_block(const Block& block) {
 }
 
 std::optional<Block> large_block_at(uptr address) {
+  if (const auto [block, forgotten_before] = last_found;
+      block != nullptr && forgotten_before == forgotten_blocks && block->reservation.contains(address)) {
+    return block->view();
+  }
   const Locked locked(lock);
   const usize index = first_ending_after(address);
   if (index == blocks.size() || !blocks[index]->reservation.contains(address)) return std::nullopt;
+  last_found = {blocks[index], forgotten_blocks};
   return blocks[index]->view();
 }
 

@@ -55,10 +55,12 @@ void excuse_block(const Block& block) {
   excused_blocks[block.begin] = block.header->allocated_at;
 }
 
-Blame::Blame()
+Blame::Blame(std::span<const StackId> excused_stacks)
     : loader_(module_around(_r_debug.r_brk)),
       c_library_(c_library_range()),
-      is_program_rebuilt_(is_in_rebuilt_module(getauxval(AT_ENTRY))) {}
+      is_program_rebuilt_(is_in_rebuilt_module(getauxval(AT_ENTRY))) {
+  for (const StackId stack : excused_stacks) verdicts_[u64{stack} + 1] = Verdict::kExcused;
+}
 
 bool Blame::is_excused(const Block& block) {
   const StackId allocation = block.header->allocated_at;

@@ -16,7 +16,7 @@ void excuse_block(const Block& block);
 // For one leak check, while the other threads are paused.
 class Blame {
  public:
-  Blame();
+  explicit Blame(std::span<const StackId> excused_stacks);
 
   bool is_excused(const Block& block);
 

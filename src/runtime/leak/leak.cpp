@@ -40,7 +40,7 @@ bool report_one_owner(std::span<const LeakGroup> groups) {
 
 }  // namespace
 
-Vector<LeakGroup> look_for_leaks(const Thread& self, uptr stack_pointer) {
+Vector<LeakGroup> look_for_leaks(const Thread& self, uptr stack_pointer, std::span<const StackId> excused_stacks) {
   const StoppedThreads others;
   MemoryMap map;
   if (map.mappings().empty()) {
@@ -48,7 +48,21 @@ Vector<LeakGroup> look_for_leaks(const Thread& self, uptr stack_pointer) {
     return {};
   }
   map.open_heap_blocks();
-  return find_leaks(map, find_roots(map, others, self, stack_pointer));
+  return find_leaks(map, find_roots(map, others, self, stack_pointer), excused_stacks);
+}
+
+Vector<StackId> take_suppressed_stacks(std::span<const LeakGroup> groups) {
+  Vector<StackId> stacks;
+  HashMap<bool> seen;
+  for (const LeakGroup& group : groups) {
+    if (group.allocated_at == group.owner || std::exchange(seen[u64{group.allocated_at} + 1], true)) continue;
+    Finding finding{.kind = Kind::kLeak};
+    finding.add(evidence_of(group));
+    if (!is_suppressed(finding)) continue;
+    report(finding);
+    stacks.push_back(group.allocated_at);
+  }
+  return stacks;
 }
 
 usize report_leaks(Vector<LeakGroup> groups) {

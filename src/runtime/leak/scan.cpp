@@ -34,7 +34,8 @@ bool holds_value(uptr word) {
   const auto is_unset = [word] { return load_unaligned<u64>(shadow_of(word)) == ~u64{0}; };
   if (!is_unset()) return true;
   heal({word, word + 8});
-  return !is_unset();
+  // Healing passes over what counts as a vector's spare capacity, which foreign code may have filled.
+  return !is_unset() || (!is_addressable({word, word + 8}) && changed_bytes(round_down(word, 8)) != 0);
 }
 
 // A pointer may lead into its block or just behind it, and may carry a tag in its top bits.
@@ -63,7 +64,8 @@ void for_each_unaligned_pointee(Range range, const Visit& visit) {
 
 class Scan {
  public:
-  Scan(const MemoryMap& map, std::span<const Range> roots) : map_(map), roots_(roots) {}
+  Scan(const MemoryMap& map, std::span<const Range> roots, std::span<const StackId> excused_stacks)
+      : map_(map), roots_(roots), excused_stacks_(excused_stacks) {}
 
   Vector<LeakGroup> run() {
     mark_reachable();
@@ -103,7 +105,7 @@ class Scan {
     }
     pending_.append(readable_roots_);
     reach_from_pending();
-    Blame blame;
+    Blame blame(excused_stacks_);
     for_each_block([&](const Block& block) {
       if (!block.is_live() || marks_[block] != Mark::kUnseen) return;
       if (blame.is_excused(block)) {
@@ -183,6 +185,7 @@ class Scan {
 
   const MemoryMap& map_;
   std::span<const Range> roots_;
+  std::span<const StackId> excused_stacks_;
   Vector<Range> readable_roots_;
   Marks marks_;
   Vector<Range> pending_;
@@ -193,6 +196,9 @@ class Scan {
 
 static_assert(Origin::kIndexBits <= 30, "a group's key has 30 bits for a stack");
 
-Vector<LeakGroup> find_leaks(const MemoryMap& map, std::span<const Range> roots) { return Scan(map, roots).run(); }
+Vector<LeakGroup> find_leaks(const MemoryMap& map, std::span<const Range> roots,
+                             std::span<const StackId> excused_stacks) {
+  return Scan(map, roots, excused_stacks).run();
+}
 
 }  // namespace omnisan

@@ -17,6 +17,8 @@ struct LeakGroup {
   usize bytes;
 };
 
-Vector<LeakGroup> find_leaks(const MemoryMap& map, std::span<const Range> roots);
+// The blocks from `excused_stacks` count as roots.
+Vector<LeakGroup> find_leaks(const MemoryMap& map, std::span<const Range> roots,
+                             std::span<const StackId> excused_stacks);
 
 }  // namespace omnisan

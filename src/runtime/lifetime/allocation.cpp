@@ -7,6 +7,8 @@
 #include "address/describe.h"
 #include "address/guard_bytes.h"
 #include "heap/heap.h"
+#include "lifetime/failed_allocations.h"
+#include "lifetime/signal_safety.h"
 #include "race/birth.h"
 #include "race/private_blocks.h"
 #include "race/race.h"
@@ -46,8 +48,7 @@ OMNISAN_INLINE void prepare_contents(const Block& block, Caller caller, const Re
   const bool is_callers_own =
       tracking_races() &&
       (caller.instrumented ? poisoned || request.zeroed : request.family == Family::kNew && is_cxx_library(caller.pc));
-  const u64 history =
-      is_callers_own ? history_at_birth(reinterpret_cast<u32&>(stack_depot.nodes()[stack].tag), request.size) : 0;
+  const u64 history = is_callers_own ? history_of_new_block(stack, request.size) : 0;
   if (is_small(block)) [[likely]] {
     make_addressable(block.begin, request.size, history);
     if (poisoned) {
@@ -161,10 +162,13 @@ OMNISAN_INLINE void release_block(Thread& thread, Caller caller, const Block& bl
 }  // namespace
 
 uptr allocate(Thread& thread, Caller caller, const Request& request) {
+  note_heap_call(thread, caller);
   ThreadHeap& heap = thread_heaps[thread];
   const std::optional<Block> block = heap.take(request.size, request.alignment, verify_before_reuse);
-  if (!block) [[unlikely]]
+  if (!block) [[unlikely]] {
+    note_failed_allocation(thread, caller, request.size);
     return 0;
+  }
   BlockHeader& header = *block->header;
   if (block->is_freed()) {
     verify_before_reuse(*block);
@@ -178,6 +182,7 @@ uptr allocate(Thread& thread, Caller caller, const Request& request) {
   header.family = request.family;
   header.alignment_log =
       request.family != Family::kMalloc && request.alignment != 0 ? std::countr_zero(request.alignment) : 0;
+  header.holds_vector = false;
   header.reported = false;
   prepare_contents(*block, caller, request);
   if (tracking_races() && caller.instrumented && options.race_shortcuts)
@@ -187,6 +192,7 @@ uptr allocate(Thread& thread, Caller caller, const Request& request) {
 }
 
 void release(Thread& thread, Caller caller, uptr address, const Release& how) {
+  note_heap_call(thread, caller);
   const Block block = block_to_release(thread, caller, address, how);
   if (block.header != nullptr) release_block(thread, caller, block, how);
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "abi/thread_block.h"
+#include "depot/depots.h"
 #include "options/options.h"
 #include "shadow/memory_state.h"
 
@@ -24,6 +25,24 @@ OMNISAN_INLINE u64 history_at_birth(Counter& made, usize size) {
   if (options.exact_first_writes) return HotWord::kFresh;
   __atomic_store_n(&made, std::min<u64>(so_far + std::max<usize>(size, 64), kExactBytesPerPlace), __ATOMIC_RELAXED);
   return HotWord::kFresh;
+}
+
+// The same for a part of a heap block from `stack`.
+OMNISAN_INLINE u64 history_at_birth_in_block(StackId stack, usize size) {
+  return history_at_birth(reinterpret_cast<u32&>(stack_depot.nodes()[stack].tag), size);
+}
+
+// A new block that is not born starts with a record of no bytes, which stands for its allocation.
+OMNISAN_INLINE u64 history_of_new_block(StackId stack, usize size) {
+  const u64 born = history_at_birth_in_block(stack, size);
+  const u64 owner = __omnisan_thread.current_word;
+  return born != HotWord::kFresh || owner == 0 ? born : owner | HotWord::kUntouched;
+}
+
+// Whether the hot word tells who allocated its block and when. Every access must come after that.
+OMNISAN_INLINE bool tells_allocation(HotWord hot, uptr word) {
+  if (!hot.has_history() || !Range{kSmallBlocks.begin, kLargeBlocks.end}.contains(word)) return false;
+  return hot.born() || (hot.touched() == 0 && hot.cold() == Cold::kStale && !hot.atomic());
 }
 
 // A born record without the bytes that are still wholly uninitialised, which its owner cannot have written.

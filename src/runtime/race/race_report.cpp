@@ -11,6 +11,8 @@
 namespace omnisan {
 namespace {
 
+bool is_with_allocation(const Conflict& conflict) { return conflict.record.born() && conflict.record.touched() == 0; }
+
 Evidence earlier_access(uptr word, const Conflict& conflict) {
   const ThreadRegistry::Holder holder = thread_registry.holder_of(conflict.record);
   Evidence earlier{
@@ -24,10 +26,11 @@ Evidence earlier_access(uptr word, const Conflict& conflict) {
     earlier.locks = std::move(restored->locks);
     return earlier;
   }
-  const ByteMask bytes = conflict.writes ? conflict.record.written() : conflict.record.touched();
+  const ByteMask recorded = conflict.writes ? conflict.record.written() : conflict.record.touched();
+  const ByteMask bytes = is_with_allocation(conflict) ? conflict.bytes : recorded;
   earlier.range = {word + std::countr_zero(bytes), word + std::bit_width(bytes)};
   if (conflict.record.born()) {
-    earlier.remark = Remark::kInitialization;
+    earlier.remark = is_with_allocation(conflict) ? Remark::kAllocation : Remark::kInitialization;
     if (const std::optional<Block> block = block_at(word)) earlier.stack = frames_of(block->header->allocated_at);
   } else if (const uptr pc = conflict.site != kContestedSite ? code_address_from_low_half(conflict.site) : 0) {
     earlier.stack.push_back(pc);
@@ -74,9 +77,8 @@ void submit_race(Thread& thread, const Access& access, uptr word, const Conflict
       .kind = Kind::kDataRace, .address = word + std::countr_zero(conflict.bytes), .unconfirmed_by = unconfirmed_by};
   finding.add(access.evidence(thread)).locks = thread.trace.held_locks();
   finding.add(earlier_access(word, conflict));
-  if (conflict.record.born()) {
+  if (conflict.record.born() && !is_with_allocation(conflict))
     finding.add({.role = Role::kRemark, .remark = Remark::kBornWrite});
-  }
   finding.subject = hash_mix(finding.address, describe_address(finding).subject);
   add_lock_stacks(finding);
   submit(finding);

@@ -18,6 +18,12 @@ OMNISAN_INLINE Conflict conflict_with(HotWord record, u32 site, ByteMask contest
   return {record, site, written != 0 ? written : contested, written != 0};
 }
 
+// As a write of no bytes.
+std::optional<Conflict> conflict_with_allocation(HotWord hot, const WordAccess& access, const VectorClock& clock) {
+  if (!tells_allocation(hot, access.word) || clock.has_seen(hot)) return std::nullopt;
+  return Conflict{{hot.owner() | HotWord::kBornBit | HotWord::kUntouched}, 0, access.bytes, true};
+}
+
 // `earlier` without what `later`, which happens after it, supersedes.
 OMNISAN_INLINE HotWord without_superseded(HotWord earlier, HotWord later) {
   if (later.atomic() && !earlier.atomic()) return earlier;
@@ -74,6 +80,7 @@ class Update {
 
 std::optional<Conflict> LockedWord::record(const WordAccess& access, const VectorClock& clock) {
   OMNISAN_CHECK(access.bytes != 0 && access.word % 8 == 0 && clock.has_seen({access.owner}));
+  const std::optional<Conflict> with_allocation = conflict_with_allocation(hot_, access, clock);
   if (access.writes) empty_lanes(access, clock);
   Update update(hot_, access, clock);
   if (has_cell()) __builtin_prefetch(&cell(), 1);
@@ -114,7 +121,7 @@ std::optional<Conflict> LockedWord::record(const WordAccess& access, const Vecto
   }
   if (!access.atomic() || !hot_.atomic() || previous_site != kContestedSite) *site_of(word_) = update.site;
   hot_ = HotWord{update.newest.bits | (hot_.bits & HotWord::kLaneBits)}.with_cold(update.cold);
-  return update.conflict;
+  return update.conflict ? update.conflict : with_allocation;
 }
 
 std::optional<Conflict> LockedWord::check(const WordAccess& access, const VectorClock& clock) {
@@ -129,6 +136,7 @@ std::optional<Conflict> LockedWord::check(const WordAccess& access, const Vector
     }
     at = at->more != 0 ? &extra_cells[at->more] : nullptr;
   }
+  if (!conflict) conflict = conflict_with_allocation(hot_, access, clock);
   if (!access.writes) return conflict;
   for_each_lane_entry(word_, hot_, [&](LaneEntry entry) {
     for (const HotWord read : {entry.newer(), entry.earlier()}) {

@@ -87,7 +87,7 @@ OMNISAN_INLINE u64 simple_successor(HotWord hot, const WordAccess& access, const
 // Whether the hot word alone shows that the clock has seen every write in the history.
 OMNISAN_INLINE bool plainly_follows_writes(HotWord hot, const VectorClock& clock) {
   return (hot.cold() <= Cold::kWritesOrdered && clock.has_seen(hot)) ||
-         (hot.cold() == Cold::kStale && hot.written() == 0);
+         (hot.cold() == Cold::kStale && hot.written() == 0 && hot.touched() != 0);
 }
 
 OMNISAN_INLINE LaneEntry first_entry(const WordAccess& read) { return {read.owner | read.byte_bits(), read.site, 0}; }
@@ -137,7 +137,7 @@ OMNISAN_INLINE Progress renew_entry(HotWord hot, const WordAccess& read, Announc
 
 // A record has one site: that of its first write or, without one, of its first read.
 OMNISAN_INLINE bool takes_site(HotWord hot, const WordAccess& access) {
-  return hot.owner() != (access.owner & HotWord::kOwnerBits) || (access.writes && hot.written() == 0);
+  return hot.owner() != (access.owner & HotWord::kOwnerBits) || (access.writes ? hot.written() : hot.touched()) == 0;
 }
 
 // Whether the access is in the word's cold cells already. It takes no lock and writes nothing, so data that many

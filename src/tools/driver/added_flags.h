@@ -39,6 +39,8 @@ inline constexpr AddedFlag kAddedFlags[] = {
     {Recipient::kLlvm, "-no-x86-call-frame-opt"},
     // Under a sanitizer Abseil changes the layout of its tables, which would not match its prebuilt library.
     {Recipient::kDriver, "-DNDEBUG_SANITIZER"},
+    // libstdc++'s vectors tell where their elements end, as libc++'s do by themselves. Their layout stays the same.
+    {Recipient::kDriver, "-D_GLIBCXX_SANITIZE_VECTOR"},
     {Recipient::kDriver, "-D__OMNISAN__"},
 };
 

@@ -68,7 +68,7 @@ struct Call {
 OMNISAN_NOINLINE void check_comparison(Call call, uptr left, uptr right, usize limit, Comparison kind) {
   if (!is_address(left) || !is_address(right)) return;
   if (has_fuzzer_hooks()) show_comparison(call.pc, left, right, limit, kind);
-  if (kind != Comparison::kBytes) {
+  if (kind != Comparison::kBytes || !options.strict_memcmp) {
     const usize size = compared_size(left, right, limit, kind);
     for (const uptr side : {left, right}) call.apply({side, side + size}, apply_scan);
     return;

@@ -27,6 +27,7 @@ void report_failure(Caller caller, const SourcePlace& place, bool is_fatal, Func
                  .thread = thread.id,
                  .stack = thread.full_stack(caller),
                  .name = failure.message.c_str(),
+                 .function = failure.dynamic_type,
                  .file = place.file,
                  .line = place.file != nullptr ? place.line : 0});
     if (finding.address != 0) describe_address(finding);

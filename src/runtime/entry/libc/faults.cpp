@@ -17,6 +17,17 @@ struct SignalStack {
 
 constinit PerThread<SignalStack> signal_stacks;
 
+bool is_reported(int number) {
+  switch (number) {
+    case SIGSEGV: return options.handle_crashes && options.handle_segv;
+    case SIGBUS: return options.handle_crashes && options.handle_sigbus;
+    case SIGFPE: return options.handle_crashes && options.handle_sigfpe;
+    case SIGILL: return options.handle_crashes && options.handle_sigill;
+    case SIGABRT: return options.handle_abort;
+    default: return false;
+  }
+}
+
 void use_own_signal_stack(const Thread& thread) {
   stack_t present{};
   kernel::sigaltstack(nullptr, &present);
@@ -46,9 +57,7 @@ void end_process_if_stuck() {
 
 }  // namespace
 
-bool is_watched(int number) {
-  return number == SIGSEGV || (options.handle_crashes && (number == SIGBUS || number == SIGFPE || number == SIGILL));
-}
+bool is_watched(int number) { return number == SIGSEGV || is_reported(number); }
 
 void prepare_for_faults(Thread& thread) { use_own_signal_stack(thread); }
 
@@ -66,7 +75,7 @@ bool recover_from_fault(const siginfo_t& info, const ucontext_t& context) {
 }
 
 void report_crash(const siginfo_t& info, const ucontext_t& context) {
-  if (!options.handle_crashes || !is_watched(info.si_signo)) return;
+  if (!is_reported(info.si_signo)) return;
   const InRuntime inside;
   if (inside.nested) end_process_if_stuck();
   report_fault(inside.thread, stack_at(inside.thread, context), info, context);

@@ -3,8 +3,10 @@
 #include <pthread.h>
 #include <sys/single_threaded.h>
 
+#include "address/thread_locals.h"
 #include "entry/in_runtime.h"
 #include "entry/libc/signals.h"
+#include "lifetime/threads.h"
 #include "platform/glibc/streams.h"
 #include "thread/registry.h"
 
@@ -26,6 +28,8 @@ void after_fork_in_parent() OMNISAN_UNLOCKS(pause_lock) {
 
 void after_fork_in_child() OMNISAN_UNLOCKS(pause_lock) {
   thread_registry.keep_only(current_thread());
+  unguard_other_thread_locals();
+  forget_joins_of_parent();
   note_new_process();
   resume_other_threads();
   leave(current_thread());

@@ -9,6 +9,8 @@
 #include "entry/compiled/foreign_calls.h"
 #include "entry/interpose.h"
 #include "entry/libc/faults.h"
+#include "entry/libc/interruptions.h"
+#include "lifetime/signal_safety.h"
 #include "platform/x86_64/signal_context.h"
 #include "shadow/memory_state.h"
 #include "sync/descriptors.h"
@@ -95,7 +97,7 @@ void run_handler(Handler handler, siginfo_t* info, ucontext_t* context) {
     installations.acquire(thread);
     sendings[info->si_signo].acquire(thread);
   });
-  handler(info->si_signo, info, context);
+  run_checked(address_of(handler), *info, *context, [&] { handler(info->si_signo, info, context); });
 }
 
 void put_off(Thread& thread, Handler handler, const siginfo_t& info, ucontext_t& context) {
@@ -135,7 +137,7 @@ void on_signal(int number, siginfo_t* info, void* pointer) {
   const Handler handler = disposition.handler.load(std::memory_order_acquire);
   if (is_watched(number) && (disposition.flags & SA_RESETHAND) != 0) disposition.handler = nullptr;
   if (!is_function(handler)) {
-    if (fault) report_crash(*info, *context);
+    if (fault || (number == SIGABRT && handler == nullptr)) report_crash(*info, *context);
     if (handler == nullptr || fault) die_by(number);
   } else if (is_busy(thread) && !fault && (signal_bit(number) & kBlockableSignals) != 0) {
     put_off(thread, handler, *info, *context);
@@ -159,6 +161,7 @@ int change_disposition(int number, const struct sigaction* action, struct sigact
     const int flags_before = disposition.flags;
     if (wrapped) {
       if (!inside.nested) installations.release(inside.thread);
+      if (!inside.nested && wanted != handler_before) note_handler_installed(number);
       disposition.handler = wanted;
       disposition.flags = ours.sa_flags;
       ours.sa_sigaction = on_signal;
@@ -192,6 +195,7 @@ sighandler_t change_handler(int number, sighandler_t handler, int flags) {
 void before_sending(int number) {
   if (number <= 0 || number >= NSIG) return;
   in_runtime([&](Thread& thread) {
+    note_signal_sender(thread, number);
     sendings[number].release(thread);
     note_sending_signal(thread);
   });

@@ -1,6 +1,7 @@
 // The calls by which the program describes its own memory: its pools, its containers and its fibers' stacks.
 #include "address/forbidden_ranges.h"
 #include "entry/llvm_api/fiber_bounds.h"
+#include "lifetime/vector_elements.h"
 
 namespace omnisan {
 namespace {
@@ -9,6 +10,7 @@ constinit thread_local FiberBounds asan_fiber_bounds;
 
 // Of the storage, `before` was in use and `after` is now.
 void move_contents(Range before, Range after) {
+  // Nothing tells when prebuilt code has changed such a container, so this has to be asked for.
   if (options.detect_container_overflow != 1) return;
   in_runtime([&](const Thread& thread) {
     forbid(thread, {before.begin, std::min(before.end, after.begin)}, Kind::kContainerOverflow);
@@ -52,9 +54,11 @@ OMNISAN_EXPORT uptr __asan_region_is_poisoned(uptr begin, usize size) {
   return first != range.end ? first : 0;
 }
 
-OMNISAN_EXPORT void __sanitizer_annotate_contiguous_container(uptr begin, uptr /*end*/, uptr old_middle,
-                                                              uptr new_middle) {
-  move_contents({begin, old_middle}, {begin, new_middle});
+OMNISAN_EXPORT void __sanitizer_annotate_contiguous_container(uptr begin, uptr end, uptr old_middle, uptr new_middle) {
+  if (options.detect_container_overflow == 0 || !options.detect_address_errors) return;
+  bool is_vector = true;
+  in_runtime([&](Thread&) { is_vector = move_end_of_vector({begin, end}, old_middle, new_middle); });
+  if (!is_vector) move_contents({begin, old_middle}, {begin, new_middle});
 }
 
 OMNISAN_EXPORT void __sanitizer_annotate_double_ended_contiguous_container(uptr /*storage_begin*/, uptr /*storage_end*/,

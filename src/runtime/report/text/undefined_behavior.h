@@ -10,7 +10,8 @@ namespace omnisan {
 // One failed check. Its handler starts the message with the check's name in -fsanitize=.
 struct Failure {
   FixedText<1024> message;
-  uptr address = 0;  // of memory that is worth describing
+  uptr address = 0;                    // of memory that is worth describing
+  const char* dynamic_type = nullptr;  // mangled
 };
 
 inline const char* name_of_use(u8 use) {
@@ -154,6 +155,7 @@ inline void explain_dynamic_type(Failure& out, const DynamicTypeMismatch& data, 
   out.address = object;
   out.message << "vptr: " << name_of_use(data.use) << " an object that is not of type " << data.type;
   if (actual != nullptr) {
+    out.dynamic_type = actual->mangled_name;
     out.message << " (its mangled type is " << actual->mangled_name << ')';
   } else {
     out.message << " (it has no valid virtual table)";

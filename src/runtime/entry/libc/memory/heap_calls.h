@@ -9,6 +9,7 @@
 #include "entry/tracking.h"
 #include "heap/heap.h"
 #include "lifetime/allocation.h"
+#include "lifetime/failed_allocations.h"
 
 namespace omnisan {
 
@@ -54,7 +55,7 @@ inline void* allocate_aligned(Caller caller, usize alignment, usize size) {
 // A size that no allocation has, if the product overflows.
 inline usize array_size(usize count, usize size) {
   usize product = 0;
-  return __builtin_mul_overflow(count, size, &product) ? ~usize{0} : product;
+  return __builtin_mul_overflow(count, size, &product) ? kOverflowedSize : product;
 }
 
 // Zero if no live block starts there.

@@ -3,6 +3,7 @@
 
 #include "entry/interpose.h"
 #include "entry/libc/memory/heap_calls.h"
+#include "lifetime/failed_allocations.h"
 #include "shadow/memory_state.h"
 
 namespace omnisan {
@@ -42,8 +43,12 @@ OMNISAN_DEFINE(void*, pvalloc, usize size) {
 }
 
 OMNISAN_DEFINE(int, posix_memalign, void** result, usize alignment, usize size) {
-  if (!std::has_single_bit(alignment) || alignment < sizeof(void*)) return EINVAL;
-  void* block = allocate_aligned(OMNISAN_CALLER(), alignment, size);
+  const Caller caller = OMNISAN_CALLER();
+  if (!std::has_single_bit(alignment) || alignment < sizeof(void*)) {
+    in_runtime([&](Thread& thread) { note_invalid_alignment(thread, caller, alignment); });
+    return EINVAL;
+  }
+  void* block = allocate_aligned(caller, alignment, size);
   if (block == nullptr) return ENOMEM;
   *result = block;
   clear_shadow({address_of(result), address_of(result + 1)});

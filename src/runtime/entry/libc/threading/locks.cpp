@@ -5,6 +5,7 @@
 #include "entry/libc/threading/c11.h"
 #include "entry/libc/threading/made_or_destroyed.h"
 #include "entry/libc/threading/waiting.h"
+#include "locks/dead_holders.h"
 #include "locks/locks.h"
 #include "platform/glibc/threads.h"
 #include "sync/sync.h"
@@ -24,7 +25,7 @@ u32 unlock_flags(const pthread_mutex_t* mutex) {
 OMNISAN_INLINE int after_locking(int error, Caller caller, const volatile void* lock, u32 flags) {
   if (error != 0 && error != EOWNERDEAD) return error;
   in_runtime([&](Thread& thread) {
-    if (error == EOWNERDEAD) thread_registry.come_after_all(thread);
+    if (error == EOWNERDEAD) come_after_dead_holder(thread, address_of(lock));
     note_locked(thread, caller, address_of(lock), flags);
   });
   return error;

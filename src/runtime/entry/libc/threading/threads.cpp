@@ -4,6 +4,9 @@
 #include <pthread.h>
 #include <sys/prctl.h>
 
+#include <cerrno>
+
+#include "address/thread_locals.h"
 #include "entry/interpose.h"
 #include "entry/libc/faults.h"
 #include "entry/libc/signals.h"
@@ -11,6 +14,8 @@
 #include "entry/libc/threading/waiting.h"
 #include "entry/tracking.h"
 #include "lifetime/locals.h"
+#include "lifetime/threads.h"
+#include "locks/dead_holders.h"
 #include "platform/glibc/threads.h"
 #include "sync/libraries.h"
 #include "sync/sync.h"
@@ -42,6 +47,9 @@ void on_thread_exit(void* /*value*/) {
     for (Vector<uptr>* names = released_at_exit.find(thread); names != nullptr && !names->empty();)
       release_at(thread, names->pop_back());
     abandon_functions(thread, thread.machine_stack);  // pthread_exit runs no exits of C functions
+    release_held_locks(thread);
+    note_thread_ending(thread);
+    unguard_own_thread_locals();
     tracking::stack_ended();
     thread_registry.mark_exiting(thread);
   });
@@ -59,6 +67,7 @@ void* run_thread(void* pointer) {
   thread_registry.start(*launch.thread, pthread_self(), stack);
   if (launch.given_stack.empty()) tracking::stack_started(stack);
   enter_first_function(*launch.thread, address_of(launch.routine), launch.worker);
+  guard_own_thread_locals();
   leave(*launch.thread);
   watch_thread();
   if (launch.signal_mask) set_signal_mask(*launch.signal_mask);
@@ -112,17 +121,25 @@ class Attributes {
 };
 
 template <typename Join>
-OMNISAN_INLINE int join_thread(pthread_t handle, void** result, Join real_join) {
+OMNISAN_INLINE int join_thread(Caller caller, pthread_t handle, void** result, Join real_join) {
   Thread* joined = nullptr;
   ThreadId id = 0;
-  in_runtime([&](Thread&) {
+  bool exists = true;
+  in_runtime([&](Thread& thread) {
+    exists = note_joining(thread, caller, handle);
     joined = thread_registry.find(handle);
     if (joined != nullptr) id = joined->id;
   });
+  if (!exists) return ESRCH;
   const int error = real_join(joined != nullptr ? id : kNoThread);
   if (error != 0) return error;
   if (result != nullptr) clear_shadow({address_of(result), address_of(result + 1)});
-  if (joined != nullptr) in_runtime([&](Thread& thread) { thread_registry.retire(*joined, id, &thread); });
+  if (joined != nullptr) {
+    in_runtime([&](Thread& thread) {
+      note_joined(thread, caller, handle);
+      thread_registry.retire(*joined, id, &thread);
+    });
+  }
   return 0;
 }
 
@@ -130,6 +147,7 @@ OMNISAN_INLINE int join_thread(pthread_t handle, void** result, Join real_join) 
 
 void start_threads() {
   has_exit_key = pthread_key_create(&exit_key, on_thread_exit) == 0;
+  in_runtime([](Thread&) { guard_own_thread_locals(); });
   watch_thread();
 }
 
@@ -163,7 +181,9 @@ static int create_thread(Caller caller, pthread_t* handle, const pthread_attr_t*
   Launch* launch = nullptr;
   {
     const InRuntime inside;
-    Thread& thread = thread_registry.create(&inside.thread, inside.thread.stack_id(caller), attributes.detached());
+    const StackId stack = inside.thread.stack_id(caller);
+    Thread& thread = thread_registry.create(&inside.thread, stack, attributes.detached());
+    note_thread_created(thread, caller, stack, attributes.detached());
     launch = create<Launch>(Launch{routine, argument, &thread, attributes.given_stack, attributes.stack_size});
   }
   if (!attributes.has_signal_mask()) launch->signal_mask = blocked.previous;
@@ -184,21 +204,22 @@ static int create_thread(Caller caller, pthread_t* handle, const pthread_attr_t*
 }
 
 OMNISAN_INTERPOSE(int, pthread_tryjoin_np, pthread_t handle, void** result) {
-  return join_thread(handle, result, [&](ThreadId) { return OMNISAN_REAL(pthread_tryjoin_np)(handle, result); });
+  return join_thread(OMNISAN_CALLER(), handle, result,
+                     [&](ThreadId) { return OMNISAN_REAL(pthread_tryjoin_np)(handle, result); });
 }
 
 OMNISAN_INTERPOSE(int, pthread_timedjoin_np, pthread_t handle, void** result, const timespec* limit) {
-  return join_thread(handle, result,
+  return join_thread(OMNISAN_CALLER(), handle, result,
                      [&](ThreadId) { return OMNISAN_REAL(pthread_timedjoin_np)(handle, result, limit); });
 }
 
 OMNISAN_INTERPOSE(int, pthread_clockjoin_np, pthread_t handle, void** result, clockid_t clock, const timespec* limit) {
-  return join_thread(handle, result,
+  return join_thread(OMNISAN_CALLER(), handle, result,
                      [&](ThreadId) { return OMNISAN_REAL(pthread_clockjoin_np)(handle, result, clock, limit); });
 }
 
 static int join_without_limit(Caller caller, pthread_t handle, void** result) {
-  return join_thread(handle, result, [&](ThreadId id) {
+  return join_thread(caller, handle, result, [&](ThreadId id) {
     const auto join_by = [&](const timespec* limit) {
       return OMNISAN_REAL(pthread_clockjoin_np)(handle, result, CLOCK_MONOTONIC, limit);
     };
@@ -220,13 +241,21 @@ OMNISAN_DEFINE(int, thrd_join, pthread_t handle, int* result) {
   return c11_result(error);
 }
 
-OMNISAN_INTERPOSE(int, pthread_detach, pthread_t handle) {
+static int detach_thread(Caller caller, pthread_t handle);
+
+OMNISAN_INTERPOSE(int, pthread_detach, pthread_t handle) { return detach_thread(OMNISAN_CALLER(), handle); }
+
+static int detach_thread(Caller caller, pthread_t handle) {
+  bool exists = true;
   // First, since afterwards the handle may be another thread's.
-  in_runtime([&](Thread&) { thread_registry.detach(handle); });
-  return OMNISAN_REAL(pthread_detach)(handle);
+  in_runtime([&](Thread& thread) {
+    exists = note_detaching(thread, caller, handle);
+    thread_registry.detach(handle);
+  });
+  return exists ? OMNISAN_REAL(pthread_detach)(handle) : ESRCH;
 }
 
-OMNISAN_DEFINE(int, thrd_detach, pthread_t handle) { return c11_result(own_pthread_detach(handle)); }
+OMNISAN_DEFINE(int, thrd_detach, pthread_t handle) { return c11_result(detach_thread(OMNISAN_CALLER(), handle)); }
 
 OMNISAN_INTERPOSE(int, pthread_setname_np, pthread_t handle, const char* name) {
   const int error = OMNISAN_REAL(pthread_setname_np)(handle, name);
