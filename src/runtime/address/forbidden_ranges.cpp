@@ -8,8 +8,6 @@ namespace {
 // An unaddressable word has no history, so its place in the site plane is free to hold the reason.
 constexpr u32 mark_for(Kind error) { return 0xfffffe00 | static_cast<u32>(error); }
 
-constinit std::atomic<bool> has_declared_errors{false};
-
 }  // namespace
 
 void forbid(const Thread& thread, Range range, Kind error) {

@@ -12,6 +12,8 @@ namespace omnisan {
 void forbid(const Thread& thread, Range range, Kind error);
 void allow(Range range);
 
+inline constinit std::atomic<bool> has_declared_errors{false};
+
 // For new memory, where the declarations about an earlier life of its addresses may be left.
 void forget_declared_errors(Range range);
 

@@ -2,37 +2,12 @@
 
 #include "address/forbidden_ranges.h"
 #include "address/foreign_growth.h"
+#include "address/spare_capacity.h"
 #include "heap/heap.h"
 #include "report/reporter.h"
 
 namespace omnisan {
 namespace {
-
-OMNISAN_INLINE HotWord load_unlocked(uptr word) {
-  HotWord hot = load_hot(word);
-  for (Backoff backoff; hot.locked(); hot = load_hot(word)) backoff.wait();
-  return hot;
-}
-
-// Unlike set_addressable, these two keep the history of the word's other bytes.
-
-OMNISAN_INLINE void ban_bytes(uptr word, ByteMask bytes) {
-  const HotWord hot = load_unlocked(word);
-  const HotWord banned{(hot.bits | HotWord::byte_bits(bytes, false)) & ~u64{bytes}};
-  const bool keeps_history =
-      hot.has_history() && banned.unaddressable() != 0xff && (banned.touched() != 0 || hot.cold() != Cold::kStale);
-  store_hot(word, keeps_history ? banned.bits : HotWord::fresh(~banned.unaddressable()));
-}
-
-// `history` is for a word that has none.
-OMNISAN_INLINE void admit_bytes(uptr word, ByteMask bytes, u64 history) {
-  const HotWord hot = load_unlocked(word);
-  bytes &= hot.unaddressable();
-  if (bytes == 0) return;
-  if (hot.bits == HotWord::kUnaddressable) return store_hot(word, history | HotWord::fresh(bytes));
-  const bool counts_as_written = !hot.has_history() || (hot.born() && hot.owner() == __omnisan_thread.current_word);
-  store_hot(word, counts_as_written ? hot.bits & ~HotWord::byte_bits(bytes, false) : hot.bits | bytes);
-}
 
 // Whether anything has written near `address` since the ban.
 bool is_written_near(const Block& block, uptr address) {
@@ -58,25 +33,6 @@ bool is_ban_outdated(Thread& thread, const Access& access, const Block& block, u
 }
 
 }  // namespace
-
-void ban_spare_capacity(Range range) {
-  for (uptr word = round_down(range.begin, 8); word < range.end; word += 8) {
-    const ByteMask bytes = bytes_in_range(word, range);
-    if (bytes == 0xff) {
-      *pointer_to<u64>(word) = fill_pattern;
-      store_hot(word, HotWord::kUnaddressable);
-      continue;
-    }
-    for (uptr at = std::max(word, range.begin); at < std::min(word + 8, range.end); ++at)
-      *pointer_to(at) = fill_pattern >> at % 8 * 8;
-    ban_bytes(word, bytes);
-  }
-}
-
-void admit_elements(Range range, u64 history) {
-  for (uptr word = round_down(range.begin, 8); word < range.end; word += 8)
-    admit_bytes(word, bytes_in_range(word, range), history);
-}
 
 bool lift_outdated_ban(Thread& thread, const Access& access, uptr bad_address) {
   const std::optional<Block> block = block_at(bad_address);

@@ -13,10 +13,6 @@ inline Range watched_part_of(Range storage) {
   return {storage.begin, std::min(storage.end, storage.begin + options.max_poisoned_size_mb * kMiB)};
 }
 
-// Neither takes an empty range. `history` is for the words that have none.
-void ban_spare_capacity(Range range);
-void admit_elements(Range range, u64 history);
-
 // For an access that has met an unaddressable byte. True if that has become addressable.
 bool lift_outdated_ban(Thread& thread, const Access& access, uptr bad_address);
 

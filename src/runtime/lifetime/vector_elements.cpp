@@ -1,6 +1,5 @@
 #include "lifetime/vector_elements.h"
 
-#include "address/forbidden_ranges.h"
 #include "address/vectors.h"
 #include "heap/heap.h"
 #include "race/birth.h"

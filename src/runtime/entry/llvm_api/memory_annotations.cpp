@@ -20,6 +20,13 @@ void move_contents(Range before, Range after) {
   });
 }
 
+OMNISAN_NOINLINE void move_end(Range storage, uptr old_end, uptr new_end) {
+  if (options.detect_container_overflow == 0 || !options.detect_address_errors) return;
+  bool is_vector = true;
+  in_runtime([&](Thread&) { is_vector = move_end_of_vector(storage, old_end, new_end); });
+  if (!is_vector) move_contents({storage.begin, old_end}, {storage.begin, new_end});
+}
+
 bool is_unaddressable(uptr address) {
   return is_program_memory(address) && first_unaddressable({address, address + 1}) == address;
 }
@@ -55,10 +62,7 @@ OMNISAN_EXPORT uptr __asan_region_is_poisoned(uptr begin, usize size) {
 }
 
 OMNISAN_EXPORT void __sanitizer_annotate_contiguous_container(uptr begin, uptr end, uptr old_middle, uptr new_middle) {
-  if (options.detect_container_overflow == 0 || !options.detect_address_errors) return;
-  bool is_vector = true;
-  in_runtime([&](Thread&) { is_vector = move_end_of_vector({begin, end}, old_middle, new_middle); });
-  if (!is_vector) move_contents({begin, old_middle}, {begin, new_middle});
+  if (!try_move_end_quickly({begin, end}, old_middle, new_middle)) move_end({begin, end}, old_middle, new_middle);
 }
 
 OMNISAN_EXPORT void __sanitizer_annotate_double_ended_contiguous_container(uptr /*storage_begin*/, uptr /*storage_end*/,

@@ -1,0 +1,56 @@
+// Closes and opens the bytes behind a vector's elements. It is inline, since each push_back comes here.
+#pragma once
+
+#include "base/spin_lock.h"
+#include "shadow/memory_state.h"
+
+namespace omnisan {
+
+OMNISAN_INLINE HotWord load_unlocked(uptr word) {
+  HotWord hot = load_hot(word);
+  for (Backoff backoff; hot.locked(); hot = load_hot(word)) backoff.wait();
+  return hot;
+}
+
+// Unlike set_addressable, these two keep the history of the word's other bytes.
+
+OMNISAN_INLINE void ban_bytes(uptr word, ByteMask bytes) {
+  const HotWord hot = load_unlocked(word);
+  const HotWord banned{(hot.bits | HotWord::byte_bits(bytes, false)) & ~u64{bytes}};
+  const bool keeps_history =
+      hot.has_history() && banned.unaddressable() != 0xff && (banned.touched() != 0 || hot.cold() != Cold::kStale);
+  store_hot(word, keeps_history ? banned.bits : HotWord::fresh(~banned.unaddressable()));
+}
+
+// `history` is for a word that has none.
+OMNISAN_INLINE void admit_bytes(uptr word, ByteMask bytes, u64 history) {
+  const HotWord hot = load_unlocked(word);
+  bytes &= hot.unaddressable();
+  if (bytes == 0) return;
+  if (hot.bits == HotWord::kUnaddressable) return store_hot(word, history | HotWord::fresh(bytes));
+  const bool counts_as_written = !hot.has_history() || (hot.born() && hot.owner() == __omnisan_thread.current_word);
+  store_hot(word, counts_as_written ? hot.bits & ~HotWord::byte_bits(bytes, false) : hot.bits | bytes);
+}
+
+OMNISAN_INLINE void ban_within_word(uptr begin, usize size) {
+  if (size == 8) {
+    *pointer_to<u64>(begin) = fill_pattern;
+    return store_hot(begin, HotWord::kUnaddressable);
+  }
+  // Another thread may be writing the word's other bytes.
+  for (uptr at = begin; at < begin + size; ++at) *pointer_to<volatile u8>(at) = fill_pattern >> at % 8 * 8;
+  ban_bytes(round_down(begin, 8), byte_mask(begin % 8, size));
+}
+
+inline void ban_spare_capacity(Range range) {
+  for (uptr at = range.begin; at < range.end; at = round_down(at, 8) + 8)
+    ban_within_word(at, std::min(round_down(at, 8) + 8, range.end) - at);
+}
+
+// `range` is not empty. `history` is for the words that have none.
+inline void admit_elements(Range range, u64 history) {
+  for (uptr word = round_down(range.begin, 8); word < range.end; word += 8)
+    admit_bytes(word, bytes_in_range(word, range), history);
+}
+
+}  // namespace omnisan
