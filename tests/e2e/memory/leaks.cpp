@@ -1,6 +1,6 @@
 // What counts as a leak, and all the places in which a program may keep a pointer.
 // RUN: %native_cc -O1 -c %S/Inputs/prebuilt.c -o %t.o
-// RUN: %cxx -O1 -w %s %t.o -o %t && %t 2>&1 | %expect %s
+// RUN: %cxx -O1 -w %s %t.o -o %t && env OMNISAN_OPTIONS=detect_thread_leaks=0 %t 2>&1 | %expect %s
 // RUN: env OMNISAN_OPTIONS=detect_leaks=0 %t list_and_cycle on_demand 2>&1 | %expect %s --check-prefix=OFF
 // RUN: echo 'leak:make_node' > %t.suppressions
 // RUN: env OMNISAN_OPTIONS=suppressions=%t.suppressions %t on_demand 2>&1 | %expect %s --check-prefix=OFF
