@@ -12,6 +12,7 @@
 #include "plugin/instrument.h"
 #include "plugin/support/settings.h"
 #include "plugin/uninit/openmp_captures.h"
+#include "plugin/variables/new_types.h"
 
 namespace omnisan {
 namespace {
@@ -21,6 +22,7 @@ struct PreparePass : llvm::PassInfoMixin<PreparePass> {
     allow_unset_openmp_captures(module);
     model_headers(module);
     mark_unmodelled_libraries(module);
+    record_new_types(module);
     return llvm::PreservedAnalyses::none();
   }
 

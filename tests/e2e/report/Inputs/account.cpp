@@ -1,0 +1,3 @@
+#include "account.h"
+
+Account::Account() = default;
