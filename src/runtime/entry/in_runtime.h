@@ -23,10 +23,11 @@ OMNISAN_INLINE void mark_busy(Thread& thread) {
   compiler_barrier();
 }
 
-// Marks the thread as busy without waiting for a pause to end. False, with the mark taken back, if there is one.
+// Marks the thread as busy without waiting for a pause to end. False, with the mark taken back, if it must take
+// a detour, as it must in a pause.
 OMNISAN_INLINE bool try_enter(Thread& thread) {
   mark_busy(thread);
-  if (!thread.paused.load(std::memory_order_acquire)) [[likely]]
+  if (thread.detours.load(std::memory_order_acquire) == 0) [[likely]]
     return true;
   thread.busy.store(false, std::memory_order_release);
   return false;
@@ -34,7 +35,7 @@ OMNISAN_INLINE bool try_enter(Thread& thread) {
 
 OMNISAN_INLINE void enter(Thread& thread) {
   mark_busy(thread);
-  if (thread.paused.load(std::memory_order_acquire)) [[unlikely]]
+  if ((thread.detours.load(std::memory_order_acquire) & Thread::kPaused) != 0) [[unlikely]]
     wait_out_pause(thread);
 }
 

@@ -14,7 +14,7 @@ namespace omnisan {
 #pragma clang diagnostic ignored "-Winvalid-offsetof"  // Thread has private fields, but no virtual ones
 struct LoadStubLayout {
   static constexpr usize kBusy = offsetof(Thread, busy);
-  static constexpr usize kPaused = offsetof(Thread, paused);
+  static constexpr usize kPaused = offsetof(Thread, detours);
   static constexpr usize kSignalWaiting = offsetof(Thread, signal_waiting);
   static constexpr usize kConstantReads = offsetof(Thread, constant_reads);
   static constexpr usize kOwner = offsetof(Thread, owner);

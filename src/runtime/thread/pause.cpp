@@ -23,7 +23,7 @@ void fence_all_threads() {
 void set_paused(const Thread* except, bool paused) {
   for (u32 seat = 0; seat < thread_registry.seat_count(); ++seat) {
     Thread& thread = thread_registry.in_seat(seat);
-    if (&thread != except) thread.paused.store(paused);
+    if (&thread != except) paused ? thread.detours |= Thread::kPaused : thread.detours &= ~Thread::kPaused;
   }
 }
 
@@ -65,9 +65,9 @@ void resume_other_threads() {
 }
 
 OMNISAN_KEEPS_REGISTERS void wait_out_pause(Thread& self) {
-  for (Backoff backoff; self.paused.load();) {
+  for (Backoff backoff; self.is_paused();) {
     self.busy.store(false);
-    while (self.paused.load()) backoff.wait();
+    while (self.is_paused()) backoff.wait();
     self.busy.store(true);
   }
 }

@@ -16,7 +16,7 @@ void resume_other_threads() OMNISAN_UNLOCKS(pause_lock);
 // For work that can be put off. `self` may be busy, but holds no lock. Gives up if the others are slow to leave.
 bool try_pause_other_threads(Thread& self) OMNISAN_TRIES_LOCK(pause_lock);
 
-// For a thread that has just marked itself busy, and found itself paused.
+// For a thread that has just marked itself busy, and may be paused.
 OMNISAN_KEEPS_REGISTERS void wait_out_pause(Thread& self);
 
 }  // namespace omnisan

@@ -206,6 +206,7 @@ void watch_acquire(Thread& thread, uptr address) {
 }
 
 const char* possible_orderer(Thread& thread, HotWord access) {
+  if (access.owner() == thread.met_while_held) return nullptr;
   Time times[kPassageCount];
   for (usize name = 0; name < kPassageCount; ++name) times[name] = passages[name].time_in(thread.clock);
   // A chain may lead through several passages.

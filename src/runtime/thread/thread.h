@@ -140,10 +140,15 @@ struct alignas(64) Thread {
   // Does all for such an access but to add its event.
   OMNISAN_INLINE void prepare_trace() { trace.make_room(traced_place(0, top_activation() - 1).depth); }
 
+  static constexpr u8 kPaused = 1;      // by another thread: see pause.h
+  static constexpr u8 kAnnouncing = 2;  // its accesses: see explore/explore.h
+
+  bool is_paused() const { return (detours.load() & kPaused) != 0; }
+
   // Set while the thread is inside the runtime. Its signal handlers and a thread that pauses the others read it.
   std::atomic<bool> busy{false};
   std::atomic<bool> signal_waiting{false};
-  std::atomic<bool> paused{false};                  // by another thread: see pause.h
+  std::atomic<u8> detours{0};  // while any is set, each quick way through the runtime must give up for the full one
   std::atomic<bool> heap_calls_are_watched{false};  // see lifetime/signal_safety.h
   u8 constant_reads = 0;                            // counts down to the next that takes a hot word: see race/race.h
   const Lane lane;
@@ -158,6 +163,9 @@ struct alignas(64) Thread {
   // Releases and atomic writes, by which another thread may have got a pointer: see race/private_blocks.h.
   u64 publications = 0;
   bool shares_epoch_with_release = false;
+  // The owner of an access that was made while this thread was held before its own to the same bytes. Nothing can have
+  // ordered the two.
+  u64 met_while_held = 0;
 
   const u32 seat;  // a small number that no other living thread has
   ThreadId id = 0;

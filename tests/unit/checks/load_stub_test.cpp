@@ -112,9 +112,9 @@ TEST_F(LoadStub, LeavesAllElseToTheNextStep) {
   EXPECT_EQ(load(kPlace + 3, 2), Exit::kWentOn) << "an unaddressable byte";
   store_hot(kPlace, with_lane);
   EXPECT_EQ(load(kPlace + 6, 4), Exit::kWentOn) << "two words";
-  thread.paused = true;
+  thread.detours = Thread::kPaused;
   EXPECT_EQ(load(kPlace, 1), Exit::kWentOn);
-  thread.paused = false;
+  thread.detours = 0;
 
   thread.signal_waiting = true;
   *shadow_of(kPlace + 2) = 1;
