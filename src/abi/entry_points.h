@@ -65,6 +65,7 @@ enum ModuleFlags : u32 {
   ENTRY(USUAL, void, leave_frame, uptr frame)                                                                        \
   ENTRY(RARE, void, start_scope, uptr address, LocalVariable* variable, u32 access_flags)                            \
   ENTRY(RARE, void, end_scope, uptr address, usize size)                                                             \
+  ENTRY(RARE, void, verify_guard, uptr address, usize size)                                                          \
   ENTRY(USUAL, uptr, add_block, uptr frame, usize size, usize alignment, LocalVariable* variable, u32 access_flags)  \
   ENTRY(USUAL, uptr, newest_block, uptr frame)                                                                       \
   ENTRY(USUAL, void, drop_blocks_after, uptr frame, uptr block)                                                      \
@@ -72,6 +73,8 @@ enum ModuleFlags : u32 {
   /* Before a call whose target is not known to be quiet, with its first two pointers. A call by name has a */       \
   /* `callee`, and may then leave the target zero. */                                                                \
   ENTRY(RARE, void, call_foreign_code, NamedCallee* callee, uptr target, uptr first, uptr second)                    \
+  /* `this` or a reference for a callee that is foreign, unless it has a record which says that it is quiet. */      \
+  ENTRY(RARE, void, pass_reference, uptr object, NamedCallee* callee)                                                \
   ENTRY(RARE, void, return_from_foreign_code, void)                                                                  \
   ENTRY(RARE, uptr, enter_callback, const uptr* return_address)                                                      \
   ENTRY(RARE, void, leave_callback, void)                                                                            \

@@ -31,6 +31,9 @@ struct FrameLayout {
 inline constexpr usize kVariableAlignment = 16;
 inline constexpr usize kFrameLeftGap = 32;
 
+// Stands right behind a variable that foreign code may be given, from the start of its scope to the end.
+inline constexpr u64 kVariableGuard = 0xfbc1f7f9c0fdf5f8;
+
 // The least number of unaddressable bytes behind a variable.
 constexpr usize gap_after_variable(usize size) {
   return size < 64 ? 16 + size / 2 : size < 8192 ? size / 2 + 32 : 4096;

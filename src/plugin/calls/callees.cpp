@@ -58,7 +58,28 @@ bool is_modelled_callee(const CallBase& call, const TargetLibraryInfo& library) 
          any_of(kPrefixes, [&](StringRef prefix) { return callee->getName().starts_with(prefix); });
 }
 
-void emit_foreign_call_test(Emitter& out, CallBase& call) {
+SmallVector<unsigned, 2> references_passed_by(const CallBase& call) {
+  SmallVector<unsigned, 2> references;
+  const Function* callee = named_callee(call);
+  if (callee == nullptr || !callee->isDeclarationForLinker() || !callee->getName().starts_with("_Z")) return {};
+  for (const auto& [index, argument] : enumerate(call.args())) {
+    if (call.getParamDereferenceableBytes(index) != 0 && !isa<AllocaInst, Constant>(getUnderlyingObject(argument)))
+      references.push_back(index);
+  }
+  return references;
+}
+
+void emit_reference_checks(Emitter& out, CallBase& call, ArrayRef<unsigned> references) {
+  for (const unsigned index : references) {
+    Value* object = call.getArgOperand(index);
+    Value* hot = out.load_word(SplitAddress::of(object, call.getDataLayout()).hot_word(out, 0, false));
+    Instruction* rest = out.enter_rare_block(out.CreateICmpEQ(hot, out.getInt64(HotWord::kUnaddressable)));
+    out.call(Entry::pass_reference, {object, out.getInt64(0)});
+    out.move_to(rest);
+  }
+}
+
+void emit_foreign_call_test(Emitter& out, CallBase& call, ArrayRef<unsigned> references) {
   Value* none = out.getInt64(0);
   Value* record = none;
   Value* target = call.getCalledOperand();
@@ -77,6 +98,7 @@ void emit_foreign_call_test(Emitter& out, CallBase& call) {
   arguments.resize(4, none);
   Instruction* rest = out.enter_rare_block(out.CreateNot(is_quiet));
   out.call(Entry::call_foreign_code, arguments);
+  for (const unsigned index : references) out.call(Entry::pass_reference, {call.getArgOperand(index), record});
   out.move_to(rest);
 }
 

@@ -13,8 +13,14 @@ void mark_as_instrumented(Function& function);
 // Whether the callee belongs to the C or C++ library or to OpenMP's, however that is linked.
 bool is_modelled_callee(const CallBase& call, const TargetLibraryInfo& library);
 
+// The arguments of a C++ function that is defined elsewhere which are `this` or references, and may lie on the heap.
+SmallVector<unsigned, 2> references_passed_by(const CallBase& call);
+
+// For a callee that is known to be foreign: a freed object is not to be passed to it.
+void emit_reference_checks(Emitter& out, CallBase& call, ArrayRef<unsigned> references);
+
 // Before the call. If the runtime wants to hear of the return too, it tags the top of the shadow stack.
-void emit_foreign_call_test(Emitter& out, CallBase& call);
+void emit_foreign_call_test(Emitter& out, CallBase& call, ArrayRef<unsigned> references);
 void emit_foreign_return_test(Emitter& out);
 
 }  // namespace omnisan

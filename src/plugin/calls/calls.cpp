@@ -78,6 +78,10 @@ Calls::Site Calls::plan(CallBase& call, const TargetLibraryInfo& library) const 
       (site.contract == nullptr || site.contract->may_synchronize()) && !call.isMustTailCall() &&
       !is_modelled_callee(call, library) &&
       !is_instrumented_here(dyn_cast<Function>(call.getCalledOperand()->stripPointerCastsAndAliases()));
+  // A contract that describes an argument checks it.
+  if ((checks_ & kChecksAddress) != 0 && !call.isMustTailCall()) site.references = references_passed_by(call);
+  erase_if(site.references,
+           [&](unsigned index) { return site.contract != nullptr && site.contract->describes(index); });
   if (call.isMustTailCall() || call.doesNotReturn()) return site;
   // The linker may choose a prebuilt copy of an inline function.
   const bool surely_instrumented = is_instrumented_here(callee) && callee->hasExactDefinition();
@@ -179,7 +183,11 @@ void Calls::emit_call(const Site& site) {
   Emitter out(&call);
   std::optional<ContractCall> contract;
   if (site.contract != nullptr) contract.emplace(out, call, *site.contract, checks_);
-  if (site.is_undescribed) emit_foreign_call_test(out, call);
+  if (site.is_undescribed) {
+    emit_foreign_call_test(out, call, site.references);
+  } else {
+    emit_reference_checks(out, call, site.references);
+  }
   Value* meant = out.thread_field(offsetof(ThreadBlock, shadowed_call));
   if (site.passes_shadow) out.CreateStore(call.isMustTailCall() ? own_frame(out) : emit_callee_frame(out), meant, true);
   if (call.isMustTailCall()) return;

@@ -28,6 +28,7 @@ class Calls {
     bool returns_shadow = false;           // from a callee that may be foreign
     bool is_undescribed = false;           // it may synchronise in ways that nothing tells us of
     SmallVector<unsigned, 2> handed_over;  // pointers through which a foreign callee may write
+    SmallVector<unsigned, 2> references;   // which must not be to freed objects
     const Contract* contract = nullptr;
   };
 

@@ -32,6 +32,16 @@ bool is_surely_initialized(const Value* value) {
   return isa<ConstantInt, ConstantFP, ConstantPointerNull, GlobalValue, AllocaInst>(value);
 }
 
+// A callee that takes a reference knows the object's size, and one that takes a pointer has to be told.
+bool is_plain_pointer_for_stranger(const Use& use) {
+  const auto* call = dyn_cast<CallBase>(use.getUser());
+  if (call == nullptr || isa<IntrinsicInst>(call) || !call->isArgOperand(&use)) return false;
+  const Function* callee = call->getCalledFunction();
+  const unsigned index = call->getArgOperandNo(&use);
+  return (callee == nullptr || callee->isDeclarationForLinker()) && !call->onlyReadsMemory(index) &&
+         call->getParamDereferenceableBytes(index) <= 1 && !call->paramHasAttr(index, Attribute::StructRet);
+}
+
 }  // namespace
 
 // How a variable's address is used.
@@ -60,6 +70,7 @@ struct Locals::Uses {
           continue;
         }
         escapes |= !isa<MemIntrinsic, ICmpInst>(user);
+        is_buffer_of_stranger |= is_plain_pointer_for_stranger(use);
         const bool noted_in_global = store != nullptr && size == 1 && isa<GlobalVariable>(store->getPointerOperand());
         only_compared &= (isa<ICmpInst, PtrToIntInst>(user) && !is_hidden(*user)) || noted_in_global;
       }
@@ -71,6 +82,7 @@ struct Locals::Uses {
   bool only_initialized = true;
   bool only_compared = true;  // as a program does to measure its stack
   bool escapes = false;
+  bool is_buffer_of_stranger = false;
 };
 
 SmallVector<Instruction*, 4> exits_of(Function& function) {
@@ -175,7 +187,9 @@ Local Locals::classify(AllocaInst& variable, const Uses& uses) const {
     return {always_set || (checks_ & kChecksValue) == 0 ? Home::kAlwaysSet : Home::kPrivate, size};
   }
   if (uses.only_compared || !uses_frame_ || size == 0) return {Home::kMachineStack, size};
-  return {uses.escapes ? Home::kShared : Home::kUnshared, size};
+  if (!uses.escapes) return {Home::kUnshared, size};
+  const bool may_be_overrun = uses.is_buffer_of_stranger || variable.getAllocatedType()->isArrayTy();
+  return {Home::kShared, size, may_be_overrun && (checks_ & kChecksAddress) != 0};
 }
 
 void Locals::set_up_private(AllocaInst& variable, Local& local, const Uses& uses) {
@@ -251,12 +265,12 @@ void Locals::add_scopes(AllocaInst& variable, Value* address, Value* description
     may_defer_frame_ = false;
   }
 
-  ScopedVariable scoped{address, find(&variable)->size, description, checks_};
+  ScopedVariable scoped{address, find(&variable)->size, description, checks_, find(&variable)->has_guard};
   for (Instruction* start : starts) {
     scoped.is_overwritten = overwritten_starts_.contains(start);
     emit_scope_start(scoped, start, start != body_start_ && !function_.hasOptNone());
   }
-  for (Instruction* end : ends) emit_scope_end(scoped, end);
+  for (Instruction* end : ends) emit_scope_end(scoped, end, !function_.hasOptNone());
 }
 
 // Variable-length arrays and alloca. Saving and restoring the stack becomes counting the frame's blocks.

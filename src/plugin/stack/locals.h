@@ -21,6 +21,7 @@ struct Local {
 
   Home home = Home::kShared;
   u64 size = 0;
+  bool has_guard = false;  // for the writes past its end that foreign code may make
   // For a private one. An origin of zero stands for the variable itself.
   Value* shadow = nullptr;
   Value* origin = nullptr;

@@ -10,6 +10,7 @@ struct ScopedVariable {
   u64 size;
   Value* description;
   u32 checks;
+  bool has_guard;
   bool is_overwritten = false;
 };
 
@@ -18,6 +19,6 @@ bool is_overwritten_after(const Instruction& start, const AllocaInst& variable, 
 
 // With `may_branch`, a small variable's planes are written inline once the runtime has seen enough of it.
 void emit_scope_start(const ScopedVariable& variable, Instruction* before, bool may_branch);
-void emit_scope_end(const ScopedVariable& variable, Instruction* before);
+void emit_scope_end(const ScopedVariable& variable, Instruction* before, bool may_branch);
 
 }  // namespace omnisan

@@ -34,6 +34,7 @@ enum class Remark : u8 {
   kFoundAtFree,
   kFoundAtExit,
   kFoundAtReuse,
+  kFoundAtScopeEnd,
   kAllocation,
   kAborted,
   kDefinedTwice,

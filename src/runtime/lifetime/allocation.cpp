@@ -41,9 +41,21 @@ bool is_cxx_library(uptr pc) {
   return pc < end.load(std::memory_order_acquire) && pc >= begin.load(std::memory_order_relaxed);
 }
 
+OMNISAN_NOINLINE void prepare_foreign_contents(const Block& block) {
+  if (is_small(block)) make_addressable(block.begin, block.header->size);
+  make_uninitialized(block.begin, std::min(block.header->size, kPoisonedPartOfForeignBlock),
+                     foreign_origin(block.header->allocated_at));
+  write_guard_bytes(block);
+}
+
 OMNISAN_INLINE void prepare_contents(const Block& block, Caller caller, const Request& request) {
   const StackId stack = block.header->allocated_at;
-  const bool poisoned = caller.instrumented && !request.zeroed && options.detect_uninitialized;
+  const bool may_be_unset = !request.zeroed && options.detect_uninitialized;
+  if (!caller.instrumented && may_be_unset && request.size >= kSmallestPoisonedForeignBlock &&
+      !is_cxx_library(caller.pc)) [[unlikely]] {
+    return prepare_foreign_contents(block);
+  }
+  const bool poisoned = caller.instrumented && may_be_unset;
   // Other foreign code may pass its blocks on by means that we do not see.
   const bool is_callers_own =
       tracking_races() &&

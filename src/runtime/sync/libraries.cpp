@@ -26,10 +26,12 @@ constinit PerThread<HashMap<LibraryCall>> interrupted_calls;
 
 LibraryCall current_call(const Thread& thread) { return {thread.library, current_address, thread.foreign_code}; }
 
-bool is_call(LibraryCall call) { return call.library != 0 || call.address != 0 || call.undescribed != nullptr; }
+bool is_described(LibraryCall call) { return call.library != 0 || call.address != 0; }
+
+bool is_call(LibraryCall call) { return is_described(call) || call.undescribed != nullptr; }
 
 bool may_synchronize(LibraryCall call) {
-  return call.library != 0 || call.address != 0 || (call.undescribed != nullptr && call.undescribed->has_atomics);
+  return is_described(call) || (call.undescribed != nullptr && call.undescribed->has_atomics);
 }
 
 void set_current_call(Thread& thread, LibraryCall call) {
@@ -67,7 +69,11 @@ u32 library_number(u64 name) {
 }
 
 void enter_library(Thread& thread, LibraryCall call) {
-  if (call.library != 0) clocks[call.library].release(thread);
+  if (call.library != 0) {
+    // Another thread may come out of a part of the library that no contract describes.
+    note_atomic_release(thread, 0);
+    clocks[call.library].release(thread);
+  }
   if (call.address != 0) release_at(thread, call.address);
   if (call.undescribed != nullptr) give_possible_order(thread, *call.undescribed);
   set_current_call(thread, call);
@@ -91,7 +97,10 @@ void enter_first_function(Thread& thread, uptr address, Worker worker) {
 
 void leave_library(Thread& thread, LibraryCall call) {
   set_current_call(thread, {});
-  if (call.library != 0) clocks[call.library].acquire(thread);
+  if (call.library != 0) {
+    clocks[call.library].acquire(thread);
+    note_atomic_acquire(thread, 0);
+  }
   if (call.address != 0) acquire_at(thread, call.address);
   if (call.undescribed != nullptr) come_out_of(thread, *call.undescribed);
 }
@@ -100,13 +109,11 @@ void leave_current_library(Thread& thread) { leave_library(thread, current_call(
 
 void enter_callback(Thread& thread, uptr return_address) {
   LibraryCall& interrupted = interrupted_calls[thread][address_of(top_activation())];
-  if (is_bottom(*top_activation()) && !may_synchronize(current_call(thread))) {
-    // No call of ours led into the code that calls us.
+  // With no current call, the library has caught an exception from its last callback.
+  if (is_call(current_call(thread))) interrupted = current_call(thread);
+  // No call of ours led into the code that calls us.
+  if (is_bottom(*top_activation()) && !is_described(interrupted) && !may_synchronize(current_call(thread)))
     interrupted = {.undescribed = judge_module(return_address)};
-  } else if (is_call(current_call(thread))) {
-    // With no current call, the library has caught an exception from its last callback.
-    interrupted = current_call(thread);
-  }
   leave_library(thread, std::exchange(own_role.starts_alone, false) ? LibraryCall{} : interrupted);
   if (own_role.acquires_at != 0 && is_bottom(*top_activation())) acquire_at(thread, own_role.acquires_at);
 }

@@ -69,6 +69,9 @@ void heal(Range range) {
   for (uptr word = round_down(range.begin - kHealingMargin, 8); word < range.end + kHealingMargin;) {
     word = inspector.evidence_in(word) != 0 ? heal_run(inspector, word) : word + 8;
   }
+  for (uptr word = round_down(range.begin, 8); word < range.end; word += 8) {
+    if (has_doubtful_poison(word)) clear_bytes(word, 0xff);
+  }
 }
 
 void witness(Range range, Origin origin) {

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "shadow/memory_state.h"
+#include "uninit/foreign_blocks.h"
 
 namespace omnisan {
 
@@ -32,7 +33,8 @@ OMNISAN_INLINE ByteMask changed_bytes(uptr word) { return changed_bytes(word, wo
 // Whether a quick look shows that there is nothing to heal in the readable `word`.
 OMNISAN_INLINE bool is_plainly_unchanged(uptr word) {
   const bool neighbours_are_readable = (word + 8) % kPageSize > 8;
-  return neighbours_are_readable && (changed_bytes(word - 8, word + 8) | changed_bytes(word)) == 0;
+  return neighbours_are_readable && (changed_bytes(word - 8, word + 8) | changed_bytes(word)) == 0 &&
+         !has_doubtful_poison(word);
 }
 
 // Clears the shadow of every run of foreign writes that reaches into `range`, which must be readable.

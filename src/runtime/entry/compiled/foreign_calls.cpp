@@ -1,8 +1,10 @@
 // Calls between instrumented and foreign code.
 #include "entry/compiled/foreign_calls.h"
 
+#include "address/address.h"
 #include "entry/compiled/entry_points.h"
 #include "foreign/means.h"
+#include "heap/heap.h"
 #include "sync/libraries.h"
 #include "uninit/healing.h"
 
@@ -27,6 +29,16 @@ const ForeignCode* judge_named_callee(NamedCallee& callee, uptr target) {
   return verdict != NamedCallee::kQuiet ? pointer_to<const ForeignCode>(verdict) : nullptr;
 }
 
+OMNISAN_RARE OMNISAN_NOINLINE void pass_unaddressable_object(uptr object, NamedCallee* callee) {
+  if (callee != nullptr && __atomic_load_n(&callee->verdict, __ATOMIC_RELAXED) == NamedCallee::kQuiet) return;
+  const Access access{OMNISAN_COMPILED_CALLER(), {object, object + 1}, kChecksAddress};
+  in_runtime([&](Thread& thread) {
+    // A reference to the end of an array, or to a part that the program has poisoned, may never be used.
+    const std::optional<Block> block = block_at(object);
+    if (block && block->is_freed() && block->range().contains(object)) report_bad_access(thread, access, object);
+  });
+}
+
 }  // namespace
 
 OMNISAN_RARE void __omnisan_call_foreign_code(NamedCallee* callee, uptr target, uptr first, uptr second) {
@@ -34,6 +46,11 @@ OMNISAN_RARE void __omnisan_call_foreign_code(NamedCallee* callee, uptr target, 
     const ForeignCode* code = callee != nullptr ? judge_named_callee(*callee, target) : judge_target(thread, target);
     if (code != nullptr) enter_undescribed_code(thread, *code, std::array{first, second});
   });
+}
+
+OMNISAN_RARE void __omnisan_pass_reference(uptr object, NamedCallee* callee) {
+  if (is_program_memory(object) && load_hot(round_down(object, 8)).bits == HotWord::kUnaddressable) [[unlikely]]
+    OMNISAN_JUMP(pass_unaddressable_object(object, callee));
 }
 
 OMNISAN_RARE void __omnisan_return_from_foreign_code() { in_runtime(leave_current_library); }

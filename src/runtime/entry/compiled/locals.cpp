@@ -1,6 +1,7 @@
 // The frames and scopes of compiled code's local variables.
 #include "lifetime/locals.h"
 
+#include "address/variable_guards.h"
 #include "entry/compiled/entry_points.h"
 
 namespace omnisan {
@@ -19,7 +20,13 @@ OMNISAN_NOINLINE uptr enter_frame_slowly(FrameLayout* layout, u64 size_log) {
 
 OMNISAN_NOINLINE void leave_frame_slowly(uptr frame) {
   const InRuntime inside;
+  if (!inside.nested) verify_guards_of_blocks(inside.thread, OMNISAN_COMPILED_CALLER(), frame, 0);
   leave_frame(inside.thread, frame);
+}
+
+OMNISAN_RARE OMNISAN_NOINLINE void report_guard(uptr address, usize size) {
+  const Caller caller = OMNISAN_COMPILED_CALLER();
+  in_runtime([&](Thread& thread) { report_damaged_guard(thread, caller, {address, address + size}); });
 }
 
 }  // namespace
@@ -68,15 +75,23 @@ OMNISAN_RARE void __omnisan_start_scope(uptr address, LocalVariable* variable, u
 
 OMNISAN_RARE void __omnisan_end_scope(uptr address, usize size) { make_unaddressable(address, size); }
 
+OMNISAN_RARE void __omnisan_verify_guard(uptr address, usize size) {
+  if (!has_intact_guard({address, address + size})) OMNISAN_JUMP(report_guard(address, size));
+}
+
 uptr __omnisan_add_block(uptr frame, usize size, usize alignment, LocalVariable* variable, u32 access_flags) {
   const InRuntime inside;
-  return add_block(inside.thread, OMNISAN_COMPILED_CALLER(), frame, size, alignment, *variable, access_flags);
+  const uptr address =
+      add_block(inside.thread, OMNISAN_COMPILED_CALLER(), frame, size, alignment, *variable, access_flags);
+  write_guard_behind({address, address + size});
+  return address;
 }
 
 uptr __omnisan_newest_block(uptr frame) { return frame_header(frame).next; }
 
 void __omnisan_drop_blocks_after(uptr frame, uptr block) {
   const InRuntime inside;
+  if (!inside.nested) verify_guards_of_blocks(inside.thread, OMNISAN_COMPILED_CALLER(), frame, block);
   drop_blocks_after(inside.thread, frame, block);
 }
 

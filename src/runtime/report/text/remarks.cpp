@@ -36,6 +36,7 @@ const char* name_or_remark(const Evidence& piece) {
     case Remark::kLockedAfterDestruction: return "A mutex was locked after it had been destroyed";
     case Remark::kHeldWhereNoneMayBe: return "A lock is held where the program wants none to be";
     case Remark::kFoundAtFree: return "when the block was freed";
+    case Remark::kFoundAtScopeEnd: return "when the variable's scope ended";
     case Remark::kFoundAtExit: return "at exit";
     case Remark::kFoundAtReuse: return "when its memory was about to be reused";
     case Remark::kAllocation: return "the block's allocation";

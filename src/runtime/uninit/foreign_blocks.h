@@ -1,0 +1,37 @@
+// Blocks that foreign code has allocated can be uninitialised too.
+//
+// Their library writes them unseen, as it pleases, and no call tells where a short write may have left no evidence.
+// So a word of them is uninitialised only within a run of the pattern that is too long for chance.
+#pragma once
+
+#include "depot/depots.h"
+#include "shadow/memory_state.h"
+
+namespace omnisan {
+
+// Smaller blocks are a library's own nodes and short strings, and many. Larger ones are often never touched.
+inline constexpr usize kSmallestPoisonedForeignBlock = 64;
+inline constexpr usize kPoisonedPartOfForeignBlock = kMiB;
+
+// In the tag of the allocation's stack.
+inline constexpr u32 kForeignAllocation = ~u32{0};
+
+OMNISAN_INLINE Origin foreign_origin(StackId allocation) {
+  std::atomic<u32>& tag = stack_depot.nodes()[allocation].tag;
+  if (tag.load(std::memory_order_relaxed) != kForeignAllocation) tag.store(kForeignAllocation);
+  return Origin::heap(allocation);
+}
+
+// Whether the readable `word` has poison from a foreign allocation, and no run of the pattern vouches for it.
+OMNISAN_INLINE bool has_doubtful_poison(uptr word) {
+  const auto poison = load_unaligned<u64>(shadow_of(word));
+  const Origin origin{*origin_of(static_cast<u32>(poison) != 0 ? word : word + 4) & Origin::kUsedBits};
+  if (poison == 0 || origin.kind() != Origin::Kind::kHeap) return false;
+  const Range page{round_down(word, kPageSize), round_down(word, kPageSize) + kPageSize};
+  const u64* run = pointer_to<u64>(std::clamp(word - 8, page.begin, page.end - 3 * 8));
+  if (run[0] == fill_pattern && run[1] == fill_pattern && run[2] == fill_pattern) return false;
+  return origin_depot.knows(origin) &&
+         stack_depot.nodes()[origin.index()].tag.load(std::memory_order_relaxed) == kForeignAllocation;
+}
+
+}  // namespace omnisan
