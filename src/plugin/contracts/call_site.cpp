@@ -17,14 +17,15 @@ constexpr u32 kWide = 4;
 
 ContractTable load_contracts(LLVMContext& context) {
   ContractTable table;
-  const auto add = [&](StringRef name, StringRef text, Vocabulary& vocabulary) {
-    for (const std::string& message : table.add_file(name, text, vocabulary)) context.emitError(message);
+  using Author = ContractTable::Author;
+  const auto add = [&](StringRef name, StringRef text, Vocabulary& vocabulary, Author author) {
+    for (const std::string& message : table.add_file(name, text, vocabulary, author)) context.emitError(message);
   };
   // Our own files share their definitions. Users do not see those, so that we are free to change them.
   Vocabulary ours;
   for (const auto& [library, text] : builtin_contracts()) {
     if (is_modelled(library)) {
-      add("omnisan's contracts for " + std::string(library), text, ours);
+      add("omnisan's contracts for " + std::string(library), text, ours, Author::kOmnisan);
     } else {
       ContractTable().add_file(library, text, ours);  // for its definitions alone
     }
@@ -32,7 +33,7 @@ ContractTable load_contracts(LLVMContext& context) {
   for (const std::string& path : contract_files()) {
     if (const auto file = MemoryBuffer::getFile(path)) {
       Vocabulary of_file;
-      add(path, (*file)->getBuffer(), of_file);
+      add(path, (*file)->getBuffer(), of_file, Author::kUser);
     } else {
       context.emitError("cannot read the contracts in " + path + ": " + file.getError().message());
     }

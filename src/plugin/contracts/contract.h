@@ -103,6 +103,9 @@ struct Effect {
   bool synchronizes() const {
     return verb == Verb::kSynchronizes || verb == Verb::kSynchronizesAt || verb == Verb::kMaySynchronize;
   }
+  bool orders() const {
+    return synchronizes() || verb == Verb::kReleases || verb == Verb::kAcquires || verb == Verb::kReleasesAtExit;
+  }
   bool scans() const { return verb == Verb::kScans || verb == Verb::kScansWide; }
   bool seeks() const { return verb == Verb::kSeeks || verb == Verb::kSeeksString || verb == Verb::kSeeksCaseless; }
   bool has_state() const {

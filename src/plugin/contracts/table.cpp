@@ -6,7 +6,8 @@
 
 namespace omnisan {
 
-std::vector<std::string> ContractTable::add_file(std::string_view name, std::string_view text, Vocabulary& vocabulary) {
+std::vector<std::string> ContractTable::add_file(std::string_view name, std::string_view text, Vocabulary& vocabulary,
+                                                 Author author) {
   ContractParser parser(text, vocabulary);
   std::vector<std::string> messages;
   const auto complain = [&](usize number, const std::string& cause) {
@@ -26,6 +27,8 @@ std::vector<std::string> ContractTable::add_file(std::string_view name, std::str
       parser.recover();
       continue;
     }
+    if (author == Author::kUser && std::ranges::none_of(line.contract.effects, &Effect::orders))
+      line.contract.effects.push_back({.verb = Verb::kMaySynchronize});
     const Contract* contract = &contracts_.emplace_back(std::move(line.contract));
     for (const std::string& function : line.names) {
       if (function.find('*') != std::string::npos) {

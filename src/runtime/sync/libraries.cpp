@@ -91,6 +91,7 @@ void enter_undescribed_code(Thread& thread, const ForeignCode& code, std::span<c
 
 void enter_first_function(Thread& thread, uptr address, Worker worker) {
   own_role = worker;
+  interrupted_calls[thread][address_of(top_activation())] = {};  // of the last thread in this seat
   if (worker.starts_alone) return set_current_call(thread, {});
   if (!may_synchronize(current_call(thread))) enter_library(thread, {.undescribed = judge_function(address)});
 }
