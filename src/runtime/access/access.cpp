@@ -1,6 +1,7 @@
 #include "access/access.h"
 
 #include "address/address.h"
+#include "address/variable_guards.h"
 #include "race/race.h"
 #include "uninit/uninit.h"
 
@@ -8,7 +9,10 @@ namespace omnisan {
 
 bool check_access(Thread& thread, const Access& access) {
   if (access.range.begin == access.range.end) return true;
-  if (!(has_planes(access.range) && is_addressable(access.range)) && !check_address(thread, access)) return false;
+  if (!(has_planes(access.range) && is_addressable(access.range)) && !check_address(thread, access)) {
+    if (access.writes()) excuse_damage_in_frames(access.range);
+    return false;
+  }
   if (thread.ignores.accesses != 0) return true;
   if (tracking_races()) {
     if (access.wants(kChecksRace)) check_race(thread, access);

@@ -54,11 +54,14 @@ void verify_guards_of_blocks(Thread& thread, Caller caller, uptr frame, uptr old
   }
 }
 
-void excuse_damage_in_frame(uptr address) {
-  if (!kStackFrames.contains(address) || FrameSizes::log_at(address) >= FrameSizes::kRegionLog) return;
-  const uptr frame = frame_around(address).begin;
-  excuse_for(frame).frame = frame;
-  excuse_for(frame).layout = frame_header(frame).layout;
+void excuse_damage_in_frames(Range write) {
+  if (!kStackFrames.contains(write.begin) || FrameSizes::log_at(write.begin) >= FrameSizes::kRegionLog) return;
+  const Range first = frame_around(write.begin);
+  const uptr end = std::min(write.end, first.begin + std::size(excused_frames) * first.size());
+  for (uptr frame = first.begin; frame < end && kStackFrames.contains(frame); frame += first.size()) {
+    excuse_for(frame).frame = frame;
+    excuse_for(frame).layout = frame_header(frame).layout;
+  }
 }
 
 }  // namespace omnisan

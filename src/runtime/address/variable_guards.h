@@ -18,7 +18,7 @@ void report_damaged_guard(Thread& thread, Caller caller, Range variable);
 // Verifies the guards of the variable-length arrays that `drop_blocks_after` is about to end.
 void verify_guards_of_blocks(Thread& thread, Caller caller, uptr frame, uptr oldest_kept);
 
-// A bad write to `address` is being reported, and the program goes on to make it.
-void excuse_damage_in_frame(uptr address);
+// A bad write has been reported, and the program goes on to make it.
+void excuse_damage_in_frames(Range write);
 
 }  // namespace omnisan
