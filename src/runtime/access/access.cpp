@@ -1,7 +1,7 @@
 #include "access/access.h"
 
 #include "address/address.h"
-#include "address/variable_guards.h"
+#include "address/guards/variable_guards.h"
 #include "race/race.h"
 #include "uninit/uninit.h"
 

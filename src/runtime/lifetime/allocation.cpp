@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 
 #include "address/describe.h"
-#include "address/guard_bytes.h"
+#include "address/guards/guard_bytes.h"
 #include "heap/heap.h"
 #include "lifetime/failed_allocations.h"
 #include "lifetime/signal_safety.h"

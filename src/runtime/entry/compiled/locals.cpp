@@ -1,7 +1,7 @@
 // The frames and scopes of compiled code's local variables.
 #include "lifetime/locals.h"
 
-#include "address/variable_guards.h"
+#include "address/guards/variable_guards.h"
 #include "entry/compiled/entry_points.h"
 
 namespace omnisan {

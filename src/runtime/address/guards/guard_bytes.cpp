@@ -1,4 +1,4 @@
-#include "address/guard_bytes.h"
+#include "address/guards/guard_bytes.h"
 
 #include "address/describe.h"
 #include "heap/heap.h"

@@ -1,4 +1,4 @@
-#include "address/variable_guards.h"
+#include "address/guards/variable_guards.h"
 
 #include "address/describe.h"
 #include "heap/frames.h"
