@@ -6,8 +6,17 @@ namespace omnisan::run_folder {
 // Names the folder. It is no part of OMNISAN_OPTIONS, which a test may well replace.
 inline constexpr char kVariable[] = "OMNISAN_RUN_FOLDER";
 
-// Files in it, beside the records of each process.
-inline constexpr char kStartedFile[] = "started";            // each process appends a byte
+// "ID:TOKEN" of a second mailbox in System V shared memory, for a process that cannot see the folder when it starts.
+inline constexpr char kSegmentVariable[] = "OMNISAN_RUN_SEGMENT";
+
+// Of the files of records, here and in a findings_dir. Readers that know no unconfirmed races take only the first.
+inline constexpr char kRecordsExtension[] = ".jsonl";
+inline constexpr char kUnconfirmedExtension[] = ".unconfirmed";
+// An empty file, which tells a findings_dir without findings from one that no process has used.
+inline constexpr char kCheckedFile[] = "omnisan.checked";
+
+// Files in the folder, beside the records that did not fit into the mailbox.
+inline constexpr char kMailboxFile[] = "mailbox";            // see abi/mailbox.h
 inline constexpr char kSuppressionsFile[] = "suppressions";  // the paths of suppression files, one on each line
 inline constexpr char kBaselineFile[] = "baseline";          // a suppression file of the known fingerprints
 

@@ -2,6 +2,7 @@
 
 #include "address/describe.h"
 #include "base/own_code.h"
+#include "report/delivery.h"
 #include "report/location.h"
 #include "report/names.h"
 #include "symbolize/symbolize.h"
@@ -102,6 +103,7 @@ void name_allocator(Evidence& block) {
 }  // namespace
 
 void name_memory(Finding& finding) {
+  const Delivery under_way(finding.unconfirmed_by == nullptr);
   MemoryNamer namer(finding);
   if (const std::optional<MemoryName> name = namer.name_in(finding)) finding.names.push_back(*name);
   for (Evidence& piece : finding.evidence) {

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <linux/limits.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 
 #include <atomic>
 #include <cerrno>
@@ -16,6 +17,8 @@ namespace {
 
 constinit std::atomic<const char*> file_prefix{nullptr};
 constinit std::atomic<int> stream{2};
+constinit std::atomic<bool> is_standard_error_gone{false};
+constinit const char* spare_folder = "/tmp";
 
 void make_folders_of(std::string_view path) {
   Text folder;
@@ -32,7 +35,36 @@ void write_path_from(Writer& out, Call call) {
   unmap_pages(buffer, PATH_MAX);
 }
 
+// Others may write in the spare folder too, so it has to be our own file.
+void write_to_spare_log(std::string_view text) {
+  Text path;
+  path << spare_folder << "/omnisan-log." << process_id();
+  const long file =
+      kernel::openat(AT_FDCWD, path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, 0600);
+  if (failed(file)) return;
+  struct stat status{};
+  if (kernel::fstat(file, &status) == 0 && status.st_uid == kernel::geteuid()) write_all(static_cast<int>(file), text);
+  kernel::close(file);
+}
+
+void write_to_standard_error(std::string_view text) {
+  if (is_standard_error_gone || !write_all(2, text)) write_to_spare_log(text);
+}
+
 }  // namespace
+
+void note_log_may_close(u32 first_descriptor, u32 last_descriptor) {
+  if (first_descriptor <= 2 && 2 <= last_descriptor) is_standard_error_gone = true;
+}
+
+void note_log_may_be_redirected(int descriptor) {
+  if (descriptor == 2) is_standard_error_gone = false;
+}
+
+void set_spare_log_folder(std::string_view folder) {
+  if (!folder.empty()) spare_folder = keep_absolute_path(folder);
+  if (failed(kernel::fcntl(2, F_GETFD))) is_standard_error_gone = true;
+}
 
 void set_log_path(std::string_view path) {
   if (path.empty() || path == "stdout" || path == "stderr") return set_log_descriptor(path == "stdout" ? 1 : 2);
@@ -54,14 +86,15 @@ bool log_is_terminal() {
 }
 
 void write_log(std::string_view text) {
+  if (text.empty()) return;
   Text path;
   write_log_file_name(path);
   if (path.view().empty()) {
-    if (!write_all(stream, text) && stream != 2) write_all(2, text);
+    if (stream == 2 || !write_all(stream, text)) write_to_standard_error(text);
   } else if (!append_to_file(path.c_str(), text)) {
     Text fallback;
     fallback << "==" << process_id() << "==WARNING: OmniSanitizer: cannot write to " << path.view() << '\n' << text;
-    write_all(2, fallback.view());
+    write_to_standard_error(fallback.view());
   }
 }
 

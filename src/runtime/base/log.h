@@ -17,6 +17,12 @@ void write_log_file_name(Writer& out);
 
 bool log_is_terminal();
 
+// A daemon closes its standard error, and the next file that it opens gets that number. So from the first of these
+// calls until the program copies a descriptor there, the log goes to the file omnisan-log.PID in the spare folder.
+void note_log_may_close(u32 first_descriptor, u32 last_descriptor);
+void note_log_may_be_redirected(int descriptor);
+void set_spare_log_folder(std::string_view folder);
+
 // Text that cannot be written to the log file goes to standard error.
 void write_log(std::string_view text);
 

@@ -108,7 +108,7 @@ OMNISAN_INTERPOSE(void, exit, int status) {
 OMNISAN_EXPORT int __lsan_do_recoverable_leak_check() { return check_leaks(OMNISAN_CALLERS_ROOTS()) ? 1 : 0; }
 
 OMNISAN_EXPORT void __lsan_do_leak_check() {
-  if (!has_had_final_check.exchange(true) && check_leaks(OMNISAN_CALLERS_ROOTS()) && options.exitcode != 0)
+  if (!has_had_final_check.exchange(true) && check_leaks(OMNISAN_CALLERS_ROOTS()) && exit_status_for(-1) != -1)
     exit_after_finding();
 }
 

@@ -93,11 +93,11 @@ void at_exit(int status, void* /*unused*/) {
     std::fflush(nullptr);
     exit_after_finding();
   }
-  if (exit_status_for(status) != status) std::exit(exit_status_for(status));
+  if (const int final_status = close_reports(status); final_status != status) std::exit(final_status);
 }
 
 void at_quick_exit(void* /*unused*/) {
-  if (exit_status_for(-1) != -1) exit_after_finding();
+  if (close_reports(-1) != -1) exit_after_finding();
 }
 
 // Segments come in the order of their addresses, and of two that share a page the later one has it.
@@ -144,10 +144,12 @@ void __omnisan_start_module_v2(u32 module_flags) {
 
 OMNISAN_DEFINE(void, _exit, int status) {
   tracking::exiting();
+  settle_reports();
   exit_process(exit_status_for(status));
 }
 OMNISAN_DEFINE(void, _Exit, int status) {
   tracking::exiting();
+  settle_reports();
   exit_process(exit_status_for(status));
 }
 

@@ -66,10 +66,17 @@ constexpr std::string_view name_of(Kind kind) {
 using Stack = Vector<uptr>;
 inline constexpr usize kMostFrames = 256;
 
+// Far out, a recursion's repeats are left out, so that the calls which led into it still fit.
 inline Stack frames_of(StackId id) {
+  constexpr usize kFramesKeptWhole = kMostFrames - 32;
+  constexpr usize kDeepest = 16384;
   Stack stack;
-  stack.resize(kMostFrames);
-  stack.truncate(stack_depot.get(id, stack));
+  for (usize depth = 0; id != 0 && depth < kDeepest && stack.size() < kMostFrames; ++depth) {
+    const uptr pc = stack_depot.top_of(id);
+    id = stack_depot.caller_of(id);
+    const auto inward = std::span(stack);
+    if (depth < kFramesKeptWhole || std::find(inward.rbegin(), inward.rend(), pc) == inward.rend()) stack.push_back(pc);
+  }
   return stack;
 }
 

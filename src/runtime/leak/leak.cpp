@@ -4,7 +4,7 @@
 #include "base/containers/sort.h"
 #include "base/log.h"
 #include "leak/roots.h"
-#include "report/reporter.h"
+#include "report/identity/leak_batch.h"
 
 namespace omnisan {
 namespace {
@@ -18,7 +18,7 @@ Evidence evidence_of(const LeakGroup& group) {
 }
 
 // The direct group comes first.
-bool report_one_owner(std::span<const LeakGroup> groups) {
+Finding leak_of_one_owner(std::span<const LeakGroup> groups) {
   constexpr usize kMostGroups = 8;
   Finding finding{.kind = Kind::kLeak};
   finding.add(evidence_of(groups.front()));
@@ -33,9 +33,7 @@ bool report_one_owner(std::span<const LeakGroup> groups) {
     }
   }
   if (blocks != 0) finding.add({.role = Role::kMoreLeaked, .range = {0, bytes}, .number = blocks});
-  const bool suppressed = is_suppressed(finding);
-  report(finding);
-  return !suppressed;
+  return finding;
 }
 
 }  // namespace
@@ -74,13 +72,13 @@ usize report_leaks(Vector<LeakGroup> groups) {
   };
   sort(groups, [&](const LeakGroup& a, const LeakGroup& b) { return rank(a) < rank(b); });
 
-  usize reported = 0;
+  LeakBatch batch;
   for (const LeakGroup* first = groups.begin(); first != groups.end();) {
     const LeakGroup* end = first + 1;
     while (end != groups.end() && end->indirect) ++end;
-    if (report_one_owner({std::exchange(first, end), end})) ++reported;
+    batch.add(leak_of_one_owner({std::exchange(first, end), end}));
   }
-  return reported;
+  return batch.report_all();
 }
 
 }  // namespace omnisan

@@ -1,8 +1,12 @@
 #include "report/fingerprint.h"
 
 #include "abi/fnv.h"
+#include "base/containers/hash_map.h"
+#include "base/spin_lock.h"
+#include "report/json_record.h"
 #include "report/location.h"
 #include "report/names.h"
+#include "symbolize/modules.h"
 
 namespace omnisan {
 namespace {
@@ -40,13 +44,65 @@ u64 part_of(const Finding& finding, const Evidence& piece) {
   }
 }
 
-}  // namespace
-
-Fingerprint fingerprint_of(const Finding& finding) {
+// Users keep these, so the recipe never changes.
+u64 version_1_of(const Finding& finding) {
   // A sum, because the sides of a race or a cycle come in any order.
   u64 sum = fnv1a(name_of(finding.kind));
   for (const Evidence& piece : finding.evidence) sum += part_of(finding, piece);
-  return {sum};
+  return sum;
+}
+
+// One bug may be reached by thousands of stacks, which are made of few return addresses.
+class KnownFrames {
+ public:
+  Vector<FrameKey> keys_of(const Stack& stack) {
+    Vector<FrameKey> keys;
+    const Module* module = nullptr;
+    for (const uptr address : stack) {
+      if (is_runtime_code(address - 1)) continue;
+      // Another library may come to lie at the same address.
+      if (module == nullptr || !module->range.contains(address - 1)) module = find_module(address - 1);
+      const u64 name = hash_mix(address, address_of(module)) | 1;
+      if (recall(name, keys)) continue;
+      Vector<FrameKey> fresh;
+      symbolize_code(address - 1, [&](const SourceFrame& frame) { fresh.push_back(FrameKey::of(frame)); });
+      keys.append(fresh);
+      const Locked locked(lock_);
+      keys_[name] = std::move(fresh);
+    }
+    return keys;
+  }
+
+ private:
+  bool recall(u64 name, Vector<FrameKey>& keys) {
+    const Locked locked(lock_);
+    const Vector<FrameKey>* known = keys_.find(name);
+    if (known != nullptr) keys.append(*known);
+    return known != nullptr;
+  }
+
+  SpinLock<LockRank::kReportedKeys> lock_;
+  HashMap<Vector<FrameKey>> keys_ OMNISAN_GUARDED_BY(lock_);
+};
+
+OMNISAN_GLOBAL KnownFrames known_frames;
+
+}  // namespace
+
+Identity identity_of(const Finding& finding) {
+  Vector<Clue> clues;
+  for (const Evidence& piece : finding.evidence) {
+    clues.push_back({.role = name_of(piece.role),
+                     .frames = known_frames.keys_of(piece.stack),
+                     .name = piece.name != nullptr ? piece.name : "",
+                     .function = piece.function != nullptr ? piece.function : "",
+                     .line = piece.line});
+  }
+  return identify(name_of(finding.kind), clues);
+}
+
+Fingerprints fingerprints_of(const Finding& finding) {
+  return {{version_1_of(finding)}, {identity_of(finding).fingerprint}};
 }
 
 }  // namespace omnisan

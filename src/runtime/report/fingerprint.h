@@ -1,8 +1,9 @@
-// A name for a bug that is the same in every run, build and checkout.
+// Names for a bug that are the same in every run, build and checkout.
 #pragma once
 
 #include "base/text.h"
 #include "finding/finding.h"
+#include "report/identity/recipe.h"
 
 namespace omnisan {
 
@@ -13,8 +14,13 @@ struct Fingerprint {
 
 inline Writer& operator<<(Writer& out, Fingerprint fingerprint) { return out.put_digits(fingerprint.value, 16, 16); }
 
-// Users keep these in baselines and suppression files, so the recipe, which docs/reports.md gives, never changes. A
-// better one would be written beside it, as "v2".
-Fingerprint fingerprint_of(const Finding& finding);
+struct Fingerprints {
+  Fingerprint v1;  // too coarse, but older baselines and suppression files hold it
+  Fingerprint v2;
+};
+
+Identity identity_of(const Finding& finding);
+
+Fingerprints fingerprints_of(const Finding& finding);
 
 }  // namespace omnisan

@@ -15,38 +15,6 @@
 namespace omnisan {
 namespace {
 
-std::string_view name_of(Role role) {
-  switch (role) {
-    case Role::kAccess: return "access";
-    case Role::kEarlierAccess: return "earlier-access";
-    case Role::kUse: return "use";
-    case Role::kRelease: return "release";
-    case Role::kForeignWrite: return "foreign-write";
-    case Role::kOverlap: return "overlap";
-    case Role::kStore: return "store";
-    case Role::kHeapOrigin: return "heap-origin";
-    case Role::kVariableOrigin: return "variable-origin";
-    case Role::kMarkedOrigin: return "marked-origin";
-    case Role::kUnknownOrigin: return "unknown-origin";
-    case Role::kHeapBlock: return "heap-block";
-    case Role::kFreed: return "freed";
-    case Role::kEarlierOwner: return "earlier-owner";
-    case Role::kLocalVariable: return "local-variable";
-    case Role::kGlobalVariable: return "global-variable";
-    case Role::kThreadStack: return "thread-stack";
-    case Role::kStackExhausted: return "stack-exhausted";
-    case Role::kLockTaken: return "lock-taken";
-    case Role::kThreadCreated: return "thread-created";
-    case Role::kLockOrdered: return "lock-ordered";
-    case Role::kLockAwaited: return "lock-awaited";
-    case Role::kDescriptor: return "descriptor";
-    case Role::kLeaked: return "leaked";
-    case Role::kMoreLeaked:
-    case Role::kRemark: break;
-  }
-  return "remark";
-}
-
 // The length of the character that `text` starts with, or zero if that is not UTF-8.
 usize character_length(std::string_view text) {
   constexpr u32 kLeastOfLength[] = {0, 0, 0x80, 0x800, 0x10000};
@@ -172,6 +140,10 @@ void write_evidence(Writer& out, const Finding& finding, const Evidence& piece) 
   });
 }
 
+void write_fingerprints(Writer& out, Fingerprints fingerprints) {
+  out << R"({"v1":")" << fingerprints.v1 << R"(","v2":")" << fingerprints.v2 << "\"}";
+}
+
 void write_process(Writer& out) {
   Group object(out, "{}");
   object.number("pid", process_id());
@@ -188,6 +160,38 @@ void write_process(Writer& out) {
 }
 
 }  // namespace
+
+std::string_view name_of(Role role) {
+  switch (role) {
+    case Role::kAccess: return "access";
+    case Role::kEarlierAccess: return "earlier-access";
+    case Role::kUse: return "use";
+    case Role::kRelease: return "release";
+    case Role::kForeignWrite: return "foreign-write";
+    case Role::kOverlap: return "overlap";
+    case Role::kStore: return "store";
+    case Role::kHeapOrigin: return "heap-origin";
+    case Role::kVariableOrigin: return "variable-origin";
+    case Role::kMarkedOrigin: return "marked-origin";
+    case Role::kUnknownOrigin: return "unknown-origin";
+    case Role::kHeapBlock: return "heap-block";
+    case Role::kFreed: return "freed";
+    case Role::kEarlierOwner: return "earlier-owner";
+    case Role::kLocalVariable: return "local-variable";
+    case Role::kGlobalVariable: return "global-variable";
+    case Role::kThreadStack: return "thread-stack";
+    case Role::kStackExhausted: return "stack-exhausted";
+    case Role::kLockTaken: return "lock-taken";
+    case Role::kThreadCreated: return "thread-created";
+    case Role::kLockOrdered: return "lock-ordered";
+    case Role::kLockAwaited: return "lock-awaited";
+    case Role::kDescriptor: return "descriptor";
+    case Role::kLeaked: return "leaked";
+    case Role::kMoreLeaked:
+    case Role::kRemark: break;
+  }
+  return "remark";
+}
 
 Writer& operator<<(Writer& out, JsonString string) {
   out << '"';
@@ -211,8 +215,8 @@ void write_json_record(Writer& out, const Finding& finding, const Verdict& verdi
     object.text("format", verdict.is_unconfirmed ? "omnisan-unconfirmed" : "omnisan-finding");
     object.number("version", 1);
     object.text("kind", name_of(finding.kind));
-    object.member("fingerprints") << R"({"v1":")" << verdict.fingerprint << "\"}";
-    if (verdict.repeat_of.value != 0) object.member("repeat_of") << R"({"v1":")" << verdict.repeat_of << "\"}";
+    write_fingerprints(object.member("fingerprints"), verdict.fingerprints);
+    if (verdict.repeat_of) write_fingerprints(object.member("repeat_of"), *verdict.repeat_of);
     if (const Suppression* entry = verdict.suppression) {
       Group suppression(object.member("suppressed_by"), "{}");
       suppression.text("type", entry->type);

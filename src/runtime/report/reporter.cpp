@@ -4,10 +4,11 @@
 
 #include "base/containers/hash_map.h"
 #include "base/log.h"
+#include "base/own_code.h"
 #include "base/spin_lock.h"
+#include "report/delivery.h"
 #include "report/host.h"
-#include "report/json_record.h"
-#include "report/location.h"
+#include "report/identity/told_bugs.h"
 #include "report/startup.h"
 #include "report/suppressions.h"
 #include "report/text/notes.h"
@@ -39,14 +40,11 @@ class KeySet {
 };
 
 OMNISAN_GLOBAL KeySet occurrences;
-OMNISAN_GLOBAL KeySet source_lines;
-OMNISAN_GLOBAL KeySet suppressed_lines;
 constinit SpinLock<LockRank::kPrinting> printing;
-OMNISAN_GLOBAL HashMap<Fingerprint> first_of_subject OMNISAN_GUARDED_BY(printing);
+OMNISAN_GLOBAL ToldBugs told_bugs OMNISAN_GUARDED_BY(printing);
 constinit std::atomic<void (*)()> death_callback{nullptr};
 constinit std::atomic<int> dying_thread{0};
-// A child of fork or vfork does not answer for its parent's findings.
-constinit std::atomic<int> process_with_findings{0};
+constinit std::atomic<bool> is_status_given{false};
 
 // Gives the first few unconfirmed races of a process a note each, and counts the rest.
 class UnconfirmedRaces {
@@ -75,101 +73,56 @@ class UnconfirmedRaces {
 
 constinit UnconfirmedRaces unconfirmed_races;
 
-// The lines that tell one bug from another: where it happened, and where its memory came from. A sum, because the
-// two sides of a race come in either order.
-u64 source_lines_of(const Finding& finding) {
-  u64 sum = 0;
-  for (const Evidence& piece : finding.evidence) {
-    const bool is_source = piece.role == Role::kHeapBlock || piece.role == Role::kHeapOrigin;
-    const bool is_variable = piece.role == Role::kLocalVariable || piece.role == Role::kVariableOrigin;
-    if (&piece == finding.evidence.begin() || piece.role == Role::kEarlierAccess || piece.role == Role::kLockOrdered) {
-      sum += location_of(piece.stack).line;
-    } else if (finding.kind != Kind::kDataRace && is_source) {
-      sum += hash_mix(location_of(piece.stack).line);
-    } else if (finding.kind != Kind::kDataRace && is_variable) {
-      sum += hash_mix(piece.line, static_cast<u8>(piece.name[0]));
-    }
-  }
-  return sum;
-}
-
-// One race or one early free shows wherever the memory is touched. But a block may well be overrun, or left partly
-// unset, by two different mistakes, so those count as one only within a function.
-u64 subject_of(const Finding& finding) {
-  if (finding.kind == Kind::kDataRace || finding.kind == Kind::kUseAfterFree) return finding.subject;
-  return hash_mix(finding.subject, location_of(finding.evidence[0].stack).function);
-}
-
-u64 call_path_of(const Finding& finding) {
-  const Stack& stack = finding.evidence[0].stack;
-  u64 path = location_of(stack).line;
-  for (usize index = 1; index < stack.size(); ++index) path = hash_mix(stack[index], path);
-  return path;
-}
-
 bool is_hosts_own(const Finding& finding) { return surroundings.is_hosted && !involves_instrumented_module(finding); }
 
-// One write for each finding as it happens, so that a process that is killed has lost nothing.
-void record(const Finding& finding, const Verdict& verdict) {
-  Text line;
-  for (const char* folder : {surroundings.run_folder, surroundings.findings_dir}) {
-    if (folder == nullptr) continue;
-    if (line.view().empty()) write_json_record(line, finding, verdict);
-    Text path;
-    path << folder << "/omnisan-" << process_id() << (verdict.is_unconfirmed ? ".unconfirmed" : ".jsonl");
-    if (append_to_file(path.c_str(), line.view())) continue;
-    Text problem;
-    warn((problem << "cannot record a finding in " << path.view()).view());
-  }
+// The summary line is left in `summary` if the program wants it.
+void print_report(const Finding& finding, Writer& summary) {
+  Text text;
+  write_report(text, finding);
+  const bool program_takes_summary = !is_runtime_code(address_of(&__sanitizer_report_error_summary));
+  write_summary(program_takes_summary ? summary : text, finding);
+  if (!program_takes_summary) text << '\n';
+  write_log(text.view());
 }
 
-// Returns true if it has printed a whole report. The summary line is then left in `summary` if the program wants it.
-bool tell(const Finding& finding, Writer& summary) {
-  const Locked locked(printing);
-  // An unconfirmed race must not stand in for a confirmed one, even where it is reported.
-  const u64 doubt = finding.unconfirmed_by != nullptr ? 1 : 0;
-  const bool is_unconfirmed = doubt != 0 && !options.report_unconfirmed_races;
-  // The leak check has grouped its findings already, by their whole stacks.
-  const auto is_new_in = [&](KeySet& told, u64 detail) {
-    return finding.kind == Kind::kLeak || told.add(finding.kind, source_lines_of(finding) + detail + doubt);
-  };
-  if (Suppression* suppression = find_suppression(finding)) {
-    ++suppression->uses;
-    if (is_new_in(suppressed_lines, address_of(suppression)))
-      record(finding,
-             {.fingerprint = fingerprint_of(finding), .suppression = suppression, .is_unconfirmed = is_unconfirmed});
-    return false;
-  }
-  if (!is_new_in(source_lines, 0)) return false;
-  if (is_unconfirmed) {
-    record(finding, {.fingerprint = fingerprint_of(finding), .is_unconfirmed = true});
-    unconfirmed_races.add(finding);
-    return false;
-  }
-  process_with_findings.store(process_id(), std::memory_order_relaxed);
+void print_further_place(const Finding& finding, u64 number) {
+  constexpr u64 kMostNotes = 10;
+  Text note;
+  if (number <= kMostNotes) write_further_place_note(note, finding);
+  if (number == kMostNotes + 1) write_end_of_notes(note, finding);
+  write_log(note.view());
+}
 
-  Verdict verdict{.fingerprint = fingerprint_of(finding)};
-  const auto relate_by = [&](u64 key) OMNISAN_REQUIRES(printing) {
-    Fingerprint& first = first_of_subject[hash_mix(key + doubt, static_cast<u64>(finding.kind)) | 1];
-    if (verdict.repeat_of.value == 0) verdict.repeat_of = first;
-    if (first.value == 0) first = verdict.fingerprint;
-  };
-  if (finding.subject != 0) relate_by(subject_of(finding));
-  // A field that its constructor forgets is unset in objects from many places, which then meet in one use. And a
-  // line that uses a deleted object goes on to the blocks that it owned.
-  if (finding.kind == Kind::kUninitialized || finding.kind == Kind::kUseAfterFree) relate_by(call_path_of(finding));
-  record(finding, verdict);
-  Text text;
-  if (verdict.repeat_of.value != 0) {
-    write_repeat_note(text, finding);
-  } else {
-    write_report(text, finding);
-    const bool program_takes_summary = !is_runtime_code(address_of(&__sanitizer_report_error_summary));
-    write_summary(program_takes_summary ? summary : text, finding);
-    if (!program_takes_summary) text << '\n';
+// Returns true if it has printed a whole report.
+bool tell(const Finding& finding, Writer& summary) {
+  const bool is_unconfirmed = finding.unconfirmed_by != nullptr && !options.report_unconfirmed_races;
+  Delivery delivery(!is_unconfirmed);
+  if (is_hosts_own(finding)) return false;
+  const Locked locked(printing);
+  Suppression* suppression = find_suppression(finding);
+  if (suppression != nullptr) ++suppression->uses;
+  // Each leak check tells all that it finds, and has merged what belongs together.
+  const bool is_leak = finding.kind == Kind::kLeak;
+  const Identity identity = identity_of(finding);
+  if (!is_leak && !told_bugs.add_place(finding, identity, address_of(suppression))) return false;
+
+  Verdict verdict{
+      .fingerprints = fingerprints_of(finding), .suppression = suppression, .is_unconfirmed = is_unconfirmed};
+  u64 earlier_places = 0;
+  if (suppression == nullptr && !is_leak) {
+    const ToldBugs::Bug& bug = told_bugs.add_to_bug(finding, identity, verdict.fingerprints);
+    earlier_places = bug.places - 1;
+    if (earlier_places != 0) verdict.repeat_of = bug.fingerprints;
   }
-  write_log(text.view());
-  return verdict.repeat_of.value == 0;
+  delivery.send(finding, verdict);
+  if (suppression != nullptr) return false;
+  if (is_unconfirmed) {
+    if (earlier_places == 0) unconfirmed_races.add(finding);
+    return false;
+  }
+  note_finding_for_status(finding.kind);
+  earlier_places == 0 ? print_report(finding, summary) : print_further_place(finding, earlier_places);
+  return earlier_places == 0;
 }
 
 void call_death_callback() {
@@ -191,11 +144,12 @@ bool is_first_occurrence(Kind kind, u64 key) { return occurrences.add(kind, key)
 
 void report(const Finding& finding) {
   Text summary;
-  if (is_hosts_own(finding) || !tell(finding, summary)) return;
+  if (!tell(finding, summary)) return;
   if (!summary.view().empty()) __sanitizer_report_error_summary(summary.c_str());
   __omnisan_on_finding();
   // Leaks come as one batch, all of which is told.
   if (options.halt_on_error && finding.kind != Kind::kLeak) exit_after_finding();
+  if (is_status_given && exit_status_for(-1) != -1) exit_after_finding();
 }
 
 bool is_suppressed(const Finding& finding) { return is_hosts_own(finding) || find_suppression(finding) != nullptr; }
@@ -212,10 +166,12 @@ void finish_reports() {
   if (exit_status_for(-1) != -1) call_death_callback();
 }
 
-int exit_status_for(int own_status) {
-  const int process = process_with_findings.load(std::memory_order_relaxed);
-  return process != 0 && process == process_id() && options.exitcode != 0 ? static_cast<int>(options.exitcode)
-                                                                          : own_status;
+void settle_reports() { wait_for_deliveries(); }
+
+int close_reports(int own_status) {
+  is_status_given = exit_status_for(-1) == -1;
+  settle_reports();
+  return exit_status_for(own_status);
 }
 
 void exit_after_finding() {

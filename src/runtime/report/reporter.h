@@ -2,6 +2,7 @@
 #pragma once
 
 #include "finding/finding.h"
+#include "report/exit_status.h"
 
 namespace omnisan {
 
@@ -22,8 +23,11 @@ void set_death_callback(void (*callback)());
 // After the last check at exit.
 void finish_reports();
 
-// The status with which this process should exit, given the program's own.
-int exit_status_for(int own_status);
+// Lets other threads finish the reports that they have begun, before the process ends.
+void settle_reports();
+
+// The status to exit with. If it tells of no finding, one that comes later ends the process itself.
+int close_reports(int own_status);
 
 // Ends the process after a finding from which it cannot go on.
 [[noreturn]] void exit_after_finding();

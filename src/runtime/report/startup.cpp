@@ -4,6 +4,8 @@
 
 #include "abi/run_folder.h"
 #include "base/log.h"
+#include "report/delivery.h"
+#include "report/exit_status.h"
 #include "report/suppressions.h"
 
 // A program may define these. They run before the runtime has started, so the plugin leaves them uninstrumented.
@@ -48,7 +50,10 @@ std::string_view text_of(const char* (*hook)()) { return hook != nullptr ? or_em
 
 void apply(const Tool& tool, std::string_view text, Writer& problems) {
   const Options before = options;
-  if (&tool == &std::span(kTools).back()) {
+  const bool is_own = &tool == &std::span(kTools).back();
+  constexpr u64 kNotSet = ~u64{0};
+  options.exitcode = kNotSet;
+  if (is_own) {
     options.parse(text, problems);
   } else {
     options.parse_llvm(text, problems);
@@ -56,6 +61,8 @@ void apply(const Tool& tool, std::string_view text, Writer& problems) {
     const bool is_memcheck = std::string_view(options.log_path).find("/MemoryChecker.") != std::string_view::npos;
     if (options.log_path != before.log_path && is_memcheck) options.heading = tool.name;
   }
+  if (options.exitcode != kNotSet) set_tool_decides_status(tool.name, options.exitcode != 0);
+  if (options.exitcode == kNotSet || (options.exitcode == 0 && !is_own)) options.exitcode = before.exitcode;
   // Files add up, since each of the jobs that omnisan replaces has its own.
   if (options.suppressions != before.suppressions && *options.suppressions != '\0')
     add_suppression_file(options.suppressions, problems);
@@ -69,7 +76,6 @@ void join_run(const char* folder, Writer& problems) {
   Text files;
   if (!read_file(path_of(run_folder::kSuppressionsFile), files)) return;  // this process has outlived the run
   surroundings.run_folder = keep_string(folder);
-  append_to_file(path_of(run_folder::kStartedFile), ".");
   for (std::string_view rest = files.view(); !rest.empty();)
     add_suppression_file(keep_string(take_until(rest, "\n")), problems);
   Text baseline;
@@ -98,6 +104,8 @@ void start_reports(FunctionRef<const char*(std::string_view)> variable) {
   for (const Tool& tool : kTools) apply(tool, or_empty(variable(tool.variable)), problems);
   if (const char* folder = variable(run_folder::kVariable)) join_run(folder, problems);
   if (*options.findings_dir != '\0') surroundings.findings_dir = keep_absolute_path(options.findings_dir);
+  start_delivery(variable(run_folder::kSegmentVariable));
+  set_spare_log_folder(or_empty(variable("TMPDIR")));
 
   // On standard error, since the mistake may be in log_path.
   if (!problems.view().empty()) warn(problems.view());

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/system_call.h"
+#include "report/fingerprint.h"
 #include "report/location.h"
 #include "report/names.h"
 
@@ -79,11 +80,16 @@ Suppression* find_for_piece(const Finding& finding, const Evidence& piece) {
 }
 
 Suppression* find_by_fingerprint(const Finding& finding) {
-  FixedText<16> digits;
+  FixedText<16> v1;
+  FixedText<16> v2;
   for (Suppression& entry : entries) {
     if (entry.scope != Scope::kFingerprint) continue;
-    if (digits.view().empty()) digits << fingerprint_of(finding);
-    if (entry.pattern == digits.view()) return &entry;
+    if (v1.view().empty()) {
+      const Fingerprints fingerprints = fingerprints_of(finding);
+      v1 << fingerprints.v1;
+      v2 << fingerprints.v2;
+    }
+    if (entry.pattern == v1.view() || entry.pattern == v2.view()) return &entry;
   }
   return nullptr;
 }

@@ -13,11 +13,12 @@ void add_output_options(CLI::App& command, Request& request) {
   const auto add_file = [&](const char* name, std::string& path, const char* help) {
     command.add_option(name, path, help)->option_text("FILE");
   };
-  add_file("--json", request.json, "Write the findings as JSON, which can be merged or serve as a baseline");
+  add_file("--json", request.json, "Write the findings as JSON, to merge or as a baseline. - is standard output");
   add_file("--sarif", request.sarif, "Write them as SARIF 2.1.0");
   add_file("--html", request.html, "Write them as one self-contained page");
   add_file("--baseline", request.baseline, "Fail only on findings that this earlier JSON report lacks");
   add_file("--write-suppressions", request.new_suppressions, "Write a suppression entry for each new finding");
+  command.add_flag("--require-checks", request.needs_checks, "Also fail if a run started no checked program");
   command.add_option("--source-root", request.source_root, "SARIF names files relative to this; by default, to here")
       ->option_text("FOLDER");
 }
@@ -69,7 +70,7 @@ void add_report_command(CLI::App& app) {
                  "Keep only the findings whose fingerprints start so. Repeatable");
   add_repeatable(*command, "--list-unused", "FILE", request->list_unused_of,
                  "List the entries of this suppression file that matched nothing. Repeatable");
-  command->add_option("INPUT", *inputs, "Files that --json wrote, and folders that the option findings_dir named")
+  command->add_option("INPUT", *inputs, "Files that --json wrote, folders of them, and folders that findings_dir named")
       ->required();
   command->callback([request, inputs] {
     if (publish(*inputs, *request, stdout)) throw CLI::RuntimeError(findings::kFindingStatus);

@@ -211,6 +211,8 @@ void CommandLine::add_compile_flags(const Parts& parts, std::vector<std::string>
   command.insert(command.end(), {"-idirafter", parts.include_dir});
   // Any level of debug information that the user chose, -g0 too, comes later and wins.
   if (has_source_) command.emplace_back("-gline-tables-only");
+  // Line tables alone give an inlined function only its bare name, and a fingerprint must not depend on inlining.
+  if (has_source_) command.emplace_back("-fdebug-info-for-profiling");
   if (fuzzes_ || fuzzes_without_link_)
     for (const std::string_view flag : kFuzzerCoverageFlags) add(command, Recipient::kLlvm, flag);
 

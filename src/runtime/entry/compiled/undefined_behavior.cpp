@@ -19,7 +19,7 @@ void report_failure(Caller caller, const SourcePlace& place, bool is_fatal, Func
   // After a fatal check there is no code to return to, so it cannot be turned off.
   if (!options.detect_undefined_behavior && !is_fatal) return;
   in_runtime([&](Thread& thread) {
-    if (!is_first_occurrence(Kind::kUndefinedBehavior, hash_mix(address_of(&place), caller.pc))) return;
+    if (!is_first_occurrence(Kind::kUndefinedBehavior, hash_mix(address_of(&place), thread.stack_id(caller)))) return;
     Failure failure;
     explain(failure);
     Finding finding{.kind = Kind::kUndefinedBehavior, .address = failure.address};

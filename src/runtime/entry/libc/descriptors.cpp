@@ -12,6 +12,7 @@
 #include <cstdio>
 
 #include "base/function_ref.h"
+#include "base/log.h"
 #include "entry/interpose.h"
 #include "entry/libc/signals.h"
 
@@ -39,13 +40,20 @@ int after_opening_two(int result, Caller caller, const int* ends) {
 
 int after_copying(int copy, Caller caller, int original) {
   if (copy >= 0 && copy != original) {
-    change_descriptors([&](Thread& thread) { note_copied(thread, caller, original, copy); });
+    change_descriptors([&](Thread& thread) {
+      note_copied(thread, caller, original, copy);
+      note_log_may_be_redirected(copy);
+    });
   }
   return copy;
 }
 
 void before_closing(Caller caller, int descriptor) {
-  if (descriptor >= 0) change_descriptors([&](Thread& thread) { note_closing(thread, caller, descriptor); });
+  if (descriptor < 0) return;
+  change_descriptors([&](Thread& thread) {
+    note_closing(thread, caller, descriptor);
+    note_log_may_close(descriptor, descriptor);
+  });
 }
 
 void before_closing(Caller caller, FILE* stream) {
@@ -53,6 +61,11 @@ void before_closing(Caller caller, FILE* stream) {
   const int descriptor = stream != nullptr ? fileno(stream) : -1;
   errno = saved_errno;
   before_closing(caller, descriptor);
+}
+
+void forget_range(u32 first, u32 last) {
+  forget_descriptors(first, last);
+  note_log_may_close(first, last);
 }
 
 void after_receiving(int descriptor) {
@@ -244,12 +257,12 @@ OMNISAN_INTERPOSE(int, mq_close, int descriptor) {
 }
 
 OMNISAN_INTERPOSE(int, close_range, u32 first, u32 last, int flags) {
-  if ((flags & CLOSE_RANGE_CLOEXEC) == 0) change_descriptors([&](Thread&) { forget_descriptors(first, last); });
+  if ((flags & CLOSE_RANGE_CLOEXEC) == 0) change_descriptors([&](Thread&) { forget_range(first, last); });
   return OMNISAN_REAL(close_range)(first, last, flags);
 }
 
 OMNISAN_INTERPOSE(void, closefrom, int first) {
-  change_descriptors([&](Thread&) { forget_descriptors(std::max(first, 0), ~u32{0}); });
+  change_descriptors([&](Thread&) { forget_range(std::max(first, 0), ~u32{0}); });
   OMNISAN_REAL(closefrom)(first);
 }
 

@@ -276,10 +276,6 @@ void write_summary(Writer& out, const Finding& finding) {
   write_summary_place<WholePath>(out, finding);
 }
 
-void write_repeat_note(Writer& out, const Finding& finding) {
-  out << "==" << process_id() << "==NOTE: OmniSanitizer: a reported " << name_of(finding.kind) << " shows again at";
-  write_summary_place<ShortPath>(out, finding);
-  out << '\n';
-}
+void write_short_place(Writer& out, const Finding& finding) { write_summary_place<ShortPath>(out, finding); }
 
 }  // namespace omnisan

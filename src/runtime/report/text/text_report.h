@@ -13,7 +13,7 @@ void write_summary(Writer& out, const Finding& finding);
 // The sentence that introduces a piece of evidence.
 void write_heading(Writer& out, const Finding& finding, const Evidence& piece);
 
-// One line for a further place at which a reported bug showed.
-void write_repeat_note(Writer& out, const Finding& finding);
+// " FILE:LINE in FUNCTION", as in the summary, but with a short path.
+void write_short_place(Writer& out, const Finding& finding);
 
 }  // namespace omnisan

@@ -1,55 +1,68 @@
 // The findings of many processes and runs, merged by their fingerprints.
 //
-// They stay JSON, in the form of docs/reports.md, so that members which a newer runtime has added pass through.
+// Each fingerprint is judged against a baseline by itself. Only then are those that the runtime saw to be one bug put
+// together, so a new use of a known bug's memory is new.
 #pragma once
 
-#include <filesystem>
 #include <map>
-#include <nlohmann/json.hpp>
 #include <set>
 #include <string>
 #include <vector>
 
+#include "tools/cli/report/stored_finding.h"
+
 namespace omnisan::findings {
 
-using Json = nlohmann::json;
+// What keeps "no findings" from meaning that all is well.
+struct Gaps {
+  bool is_anything_checked = false;
+  u64 unchecked_runs = 0;
+  u64 unfinished_runs = 0;  // left processes behind
+  u64 failed_commands = 0;
+  u64 lost_findings = 0;
+  std::vector<std::string> damaged_records;
+};
 
 class Collection {
  public:
-  // A report, a file of records, or a folder of the latter. Throws std::runtime_error if it is none of them.
-  void read(const std::filesystem::path& path);
+  static bool is_document(const Json& json);
+
+  // A record or a report. Throws std::runtime_error if it is neither.
+  void add_document(Json document);
 
   // Marks each finding that `baseline` has as known, and the others as new.
   void compare_with(const Collection& baseline);
 
-  // Of every place of every finding that is not suppressed.
+  // Those that make a finding known, if this is the baseline. They are v1 where nothing finer was stored.
   std::set<std::string> fingerprints() const;
 
-  // Those places, by their own fingerprints.
+  // The places of the findings that are not suppressed, by their fingerprints.
   std::map<std::string, std::vector<Json>> places() const;
 
   // The stored form: new findings first, then by kind and place.
   Json report() const;
 
+  Gaps gaps;
+
  private:
-  void read_file(const std::filesystem::path& path);
-  void add_document(Json document);
   void add_record(Json record, bool is_unconfirmed);
-  void merge(Json finding, bool is_unconfirmed);
+  void add_merged(Json finding, bool is_unconfirmed);
+  void add(Json finding, bool is_unconfirmed);
+  void tie(const std::string& one, const std::string& other);
+  std::string bug_of(std::string name) const;
+  Json list(bool of_unconfirmed) const;
 
-  std::map<std::string, Json> findings_;
-  std::map<std::string, Json> unconfirmed_;  // races that a prebuilt library may have ordered
-  std::vector<std::string> damaged_records_;
+  struct Entry {
+    Json finding;  // with one fingerprint
+    bool is_unconfirmed;
+
+    bool can_fail() const { return !is_unconfirmed && !finding.contains("suppressed_by"); }
+  };
+
+  std::vector<Entry> entries_;  // in the order of reading
+  std::map<std::string, size_t> index_by_key_;
+  std::map<std::string, std::string> tied_to_;  // a forest of fingerprints, with a tree for each bug
+  std::map<std::string, std::string> latest_of_old_fingerprint_;
 };
-
-// The member, or an empty array or object if the record has left it out.
-const Json& array_in(const Json& object, const char* name);
-const Json& object_in(const Json& object, const char* name);
-
-// The finding's "v1" fingerprint.
-std::string fingerprint_of(const Json& finding);
-
-// "new", "known", "suppressed" or "unconfirmed".
-std::string state_of(const Json& finding);
 
 }  // namespace omnisan::findings

@@ -2,8 +2,12 @@
 #pragma once
 
 #include <cstdio>
+#include <optional>
 #include <string>
 #include <vector>
+
+#include "tools/cli/report/collection.h"
+#include "tools/cli/report/files.h"
 
 namespace omnisan::findings {
 
@@ -19,17 +23,25 @@ struct Request {
   std::string source_root = ".";
   std::vector<std::string> only;  // the starts of fingerprints
   std::vector<std::string> list_unused_of;
+  bool needs_checks = false;  // a run that checked nothing fails
+
+  std::vector<std::string> outputs() const;
 };
 
-// Returns true if a finding is new, or may be because its record is damaged.
+// Throws if an output cannot be written. A mistake in a path should show before a long run, not after it.
+void check_request(const Request& request);
+
+std::optional<Collection> read_baseline(const Request& request);
+
+// Both return true if the run fails: a finding is new, or may be because it was lost.
 bool publish(const std::vector<std::string>& inputs, const Request& request, std::FILE* table);
+bool publish(Collection collection, const std::optional<Collection>& baseline, const Request& request,
+             std::FILE* table);
 
 // A suppression file for the findings of a baseline.
-std::string baseline_as_suppressions(const std::string& path);
+std::string as_suppressions(const Collection& baseline);
 
 // Throws std::runtime_error with every bad line.
 void check_suppression_file(const std::string& path);
-
-void write_file(const std::string& path, const std::string& text);
 
 }  // namespace omnisan::findings

@@ -11,6 +11,8 @@
 #include <system_error>
 
 #include "abi/run_folder.h"
+#include "tools/cli/report/inputs.h"
+#include "tools/cli/report/mailboxes.h"
 #include "tools/cli/report/supervise.h"
 #include "tools/toolchain/installation.h"
 #include "tools/toolchain/process.h"
@@ -94,18 +96,11 @@ void preload_into(const std::string& patterns) {
   setenv(run_folder::kHostsVariable, patterns.c_str(), 1);
 }
 
-// A mistake in a path should show before a long run, not after it.
-void check_outputs(const Request& request) {
-  for (const fs::path path : {request.json, request.sarif, request.html, request.new_suppressions}) {
-    if (!path.empty() && access((exists(path) ? path : absolute(path).parent_path()).c_str(), W_OK) != 0)
-      throw std::system_error(errno, std::generic_category(), "cannot write " + path.string());
-  }
-}
-
 }  // namespace
 
 int run_and_publish(const Run& run, const Request& request) {
-  check_outputs(request);
+  check_request(request);
+  const std::optional<Collection> baseline = read_baseline(request);
   const RunFolder folder;
   std::string suppression_files;
   for (const std::string& path : run.suppressions) {
@@ -113,22 +108,24 @@ int run_and_publish(const Run& run, const Request& request) {
     suppression_files += fs::absolute(path).string() + '\n';
   }
   folder.add(run_folder::kSuppressionsFile, suppression_files);
-  folder.add(run_folder::kStartedFile, "");
+  const Mailboxes mailboxes(folder.path());
   // The runtime keeps quiet about known findings itself, so that the tests which have them pass.
-  if (!request.baseline.empty()) folder.add(run_folder::kBaselineFile, baseline_as_suppressions(request.baseline));
+  if (baseline) folder.add(run_folder::kBaselineFile, as_suppressions(*baseline));
   setenv(run_folder::kVariable, folder.path().c_str(), 1);
   if (const std::string patterns = host_patterns(run); !patterns.empty()) preload_into(patterns);
 
   const Outcome outcome = supervise(run.command, run.linger_seconds);
+  Collection collection;
+  mailboxes.read_into(collection);
+  // The command may have cleared TMPDIR.
+  if (exists(folder.path())) read_folder(collection, folder.path());
+  collection.gaps.unchecked_runs = collection.gaps.is_anything_checked ? 0 : 1;
+  collection.gaps.unfinished_runs = outcome.left_processes ? 1 : 0;
+  collection.gaps.failed_commands = outcome.status != 0 ? 1 : 0;
+  // Also if the command did not start, lest the files of an earlier run be taken for this one's.
+  const bool has_failed = publish(std::move(collection), baseline, request, stderr);
   if (!outcome.started) return outcome.status;
-  if (outcome.left_processes) {
-    fmt::print(stderr,
-               "omnisan: warning: processes that the command started are still running, and their later findings are "
-               "not counted; --linger waits longer\n");
-  }
-  if (file_size(folder.path() / run_folder::kStartedFile) == 0)
-    fmt::print(stderr, "omnisan: warning: nothing was checked: no program built with omnisan-cc or omnisan-c++ ran\n");
-  if (publish({folder.path()}, request, stderr)) return kFindingStatus;
+  if (has_failed) return kFindingStatus;
   if (outcome.status != 0) fmt::print(stderr, "omnisan: the command failed with status {}\n", outcome.status);
   return outcome.status;
 }

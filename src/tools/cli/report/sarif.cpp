@@ -4,6 +4,11 @@
 
 #include <algorithm>
 #include <cctype>
+#include <map>
+#include <set>
+
+#include "tools/cli/report/notices.h"
+#include "tools/cli/report/rules.h"
 
 namespace omnisan::findings {
 namespace {
@@ -30,6 +35,47 @@ Json message(const std::string& text) {
   return Json::object({{"text", escaped}});
 }
 
+// The compiler counts bytes, and SARIF characters.
+size_t column_in_characters(std::string_view line, size_t column) {
+  return column - std::ranges::count_if(line.substr(0, column - 1), [](char byte) { return (byte & 0xc0) == 0x80; });
+}
+
+// The evidence's copy of a place has the source lines too.
+const Json& with_source(const Json& place, const Json& evidence) {
+  for (const Json& piece : evidence) {
+    const Json& other = object_in(piece, "place");
+    const auto agrees = [&](const char* name) { return object_in(place, name) == object_in(other, name); };
+    if (agrees("file") && agrees("line") && agrees("column") && agrees("function")) return other;
+  }
+  return place;
+}
+
+Json rule_of_kind(const std::string& kind) {
+  const Rule rule = rule_for(kind);
+  const std::string help = fmt::format("{} {}", rule.meaning, rule.advice);
+  return {{"id", kind},
+          {"shortDescription", message(kind)},
+          {"fullDescription", {{"text", rule.meaning}}},
+          {"help", {{"text", help}}},
+          {"defaultConfiguration", {{"level", "error"}}},
+          {"properties", {{"precision", "very-high"}, {"tags", Json::array({"correctness"})}}}};
+}
+
+// An empty list of results must not pass for a clean run when nothing was checked, or something was lost.
+Json invocation_of(const Json& report) {
+  Json notifications = Json::array();
+  const auto add = [&](const std::string& level, const std::string& text) {
+    notifications.push_back({{"level", level}, {"message", message(text)}});
+  };
+  for (const Json& notice : notices_of(report)) add(notice.at("level"), notice.at("text"));
+  if (const auto count = std::ranges::count(report.at("findings"), "suppressed", state_of))
+    add("note", "left out: " + counted(count, "suppressed finding"));
+  if (const auto count = std::ranges::count(array_in(report, "unconfirmed"), "unconfirmed", state_of))
+    add("note", "left out: " + counted(count, "unconfirmed race"));
+  return {{"executionSuccessful", !has_lost_anything(report) && !report.contains("nothing_checked")},
+          {"toolExecutionNotifications", notifications}};
+}
+
 class SarifWriter {
  public:
   explicit SarifWriter(const fs::path& source_root) : root_((absolute(source_root) / "").lexically_normal()) {}
@@ -40,13 +86,23 @@ class SarifWriter {
     const Json& evidence = array_in(finding, "evidence");
     const std::string kind = finding.at("kind");
     Json result = {{"ruleId", kind}, {"level", "error"}, {"occurrenceCount", finding.value("count", 1U)}};
-    result["message"] = message(evidence.empty() ? kind : kind + ": " + evidence.front().value("message", ""));
-    result["partialFingerprints"]["omnisan/v1"] = fingerprint_of(finding);
+    std::string text = evidence.empty() ? kind : kind + ": " + evidence.front().value("message", "");
+    if (const Json& places = array_in(finding, "places"); !places.empty() && is_in_wrapper(places.front()))
+      text += " " + describe_place(places.front());
+    result["message"] = message(text);
+    for (const auto& [version, value] : finding.at("fingerprints").items())
+      result["partialFingerprints"]["omnisan/" + version] = value;
     for (const Json& place : array_in(finding, "places")) {
       // Several locations would mean that all of them have to change.
       Json& list = result[result.contains("locations") ? "relatedLocations" : "locations"];
-      list.push_back(location(place));
+      list.push_back(location(with_source(place, place.contains("evidence") ? place.at("evidence") : evidence)));
       list.back()["id"] = list.size();
+    }
+    // GitHub refuses the whole file if one result names no file.
+    if (Json& first = result["locations"][0]; !first.contains("physicalLocation")) {
+      const Json& processes = array_in(finding, "processes");
+      first["physicalLocation"]["artifactLocation"] =
+          artifact(processes.empty() ? "unknown" : processes.front().value("program", "unknown"));
     }
     for (const Json& piece : evidence) {
       if (array_in(piece, "frames").empty()) continue;
@@ -55,11 +111,6 @@ class SarifWriter {
       if (std::ranges::count(stacks, frames) == 0) stacks.push_back(std::move(frames));
     }
     if (Json flows = thread_flows(finding); !flows.empty()) result["codeFlows"][0]["threadFlows"] = std::move(flows);
-    if (finding.contains("suppressed_by")) {
-      const Json& entry = finding.at("suppressed_by");
-      result["suppressions"][0] = {{"kind", "external"},
-                                   {"justification", entry.value("type", "") + ":" + entry.value("pattern", "")}};
-    }
     return result;
   }
 
@@ -80,10 +131,11 @@ class SarifWriter {
     if (place.value("line", 0U) == 0) return location;
     Json& region = location["physicalLocation"]["region"];
     region["startLine"] = place.at("line");
-    if (place.value("column", 0U) != 0) region["startColumn"] = place.at("column");
+    std::string text;
     for (const Json& line : array_in(place, "source")) {
-      if (line.value("line", 0U) == place.at("line")) region["snippet"]["text"] = line.value("text", "");
+      if (line.value("line", 0U) == place.at("line")) region["snippet"]["text"] = text = line.value("text", "");
     }
+    if (const size_t column = place.value("column", 0U)) region["startColumn"] = column_in_characters(text, column);
     return location;
   }
 
@@ -136,15 +188,19 @@ Json to_sarif(const Json& report, const fs::path& source_root, bool has_baseline
   const SarifWriter writer(source_root);
   Json run;
   run["originalUriBaseIds"]["SRCROOT"]["uri"] = writer.root_uri();
+  run["columnKind"] = "unicodeCodePoints";
+  run["invocations"][0] = invocation_of(report);
   run["results"] = Json::array();
   std::set<std::string> kinds;
   for (const Json& finding : report.at("findings")) {
+    // GitHub opens an alert for every result, also for one that is marked as suppressed.
+    if (state_of(finding) == "suppressed") continue;
     kinds.insert(finding.value("kind", ""));
     Json& result = run["results"].emplace_back(writer.result(finding));
     if (has_baseline) result["baselineState"] = state_of(finding) == "new" ? "new" : "unchanged";
   }
   Json& driver = run["tool"]["driver"] = {{"name", "omnisan"}, {"version", OMNISAN_VERSION}, {"rules", Json::array()}};
-  for (const std::string& kind : kinds) driver["rules"].push_back({{"id", kind}, {"shortDescription", message(kind)}});
+  for (const std::string& kind : kinds) driver["rules"].push_back(rule_of_kind(kind));
   return {{"$schema", "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"},
           {"version", "2.1.0"},
           {"runs", Json::array({run})}};

@@ -1,7 +1,9 @@
 // A report as SARIF 2.1.0, for code scanning services and editors.
 #pragma once
 
-#include "tools/cli/report/collection.h"
+#include <filesystem>
+
+#include "tools/cli/report/stored_finding.h"
 
 namespace omnisan::findings {
 

@@ -1,124 +1,182 @@
-// Draws the report. Whatever comes from it enters the page as a text node, never as markup.
+// The list, the overview and the address. The address alone decides what is drawn:
+// #ANCHOR?search=WORDS&kind=KIND&state=STATE, where every part may be missing, and no anchor means the overview.
+/* global baseName, counted, detail, element, foldedNames, functionOf, placeText */
 'use strict';
 
+const STATES = ['new', 'known', 'suppressed', 'unconfirmed'];
+const FILTERS = ['search', 'kind', 'state'];
+
 const byId = (id) => document.getElementById(id);
-const baseName = (path) => (path ?? '').replace(/^.*\//s, '');
-const counted = (count, noun) => `${count} ${noun}${count === 1 ? '' : 's'}`;
+const distinct = (values) => [...new Set(values)];
+const capitalized = (word) => word.replace(/^./, (letter) => letter.toUpperCase());
 
-// `tag` may end in ".CLASS". Children that are false or missing are left out.
-function element(tag, ...children) {
-  const [name, className] = tag.split('.');
-  const node = document.createElement(name);
-  if (className) node.className = className;
-  node.append(...children.flat().filter(Boolean));
-  return node;
+let report;
+let findings;
+let drawnAnchor;
+
+function readAddress() {
+  const [anchor, ...query] = location.hash.slice(1).split('?');
+  const filters = new URLSearchParams(query.join('?'));
+  return {anchor, ...Object.fromEntries(FILTERS.map((name) => [name, filters.get(name) ?? '']))};
 }
 
-function placeText(place, shorten = (path) => path) {
-  if (place.runtime) return '(omnisan)';
-  if (place.line) return `${shorten(place.file)}:${place.line}`;
-  return shorten(place.module ?? 'unknown module') + (place.offset ? `+${place.offset}` : '');
+function addressOf(view) {
+  const query = `${new URLSearchParams(FILTERS.filter((name) => view[name]).map((name) => [name, view[name]]))}`;
+  return `#${view.anchor ?? ''}${query && '?'}${query}`;
 }
 
-function excerpt(place) {
-  const lines = (place.source ?? []).map(({line, text}) =>
-    element(line === place.line ? 'span.here' : 'span', element('span.faint', `${line}`), text));
-  return lines.length > 0 && element('pre', lines);
+function linkTo(view, ...children) {
+  return Object.assign(element('a', ...children), {href: addressOf(view)});
 }
 
-function stack(frames = []) {
-  const list = element('ol.frames', frames.map((frame) =>
-    element(frame.user ? 'li' : 'li.faint', `${frame.function ?? '??'} ${placeText(frame)}`)));
-  list.start = 0;
-  return frames.length > 0 && element('details', element('summary', counted(frames.length, 'frame')), list);
+// Without a step in the history, which is for clicks.
+function replaceView(changes) {
+  history.replaceState(null, '', addressOf({...readAddress(), ...changes}));
+  draw();
 }
 
-function card(piece) {
-  const place = piece.place;
-  return element('div.card', element('p', piece.message),
-    place && element('p.faint', element('code', `${placeText(place, baseName)} ${place.function ?? ''}`)),
-    place && excerpt(place), stack(piece.frames),
-    piece.incomplete && element('p.faint', 'The callers and locks had left the trace. A larger history_size keeps them.'));
+// An anchor may also be the start of a fingerprint, that of a further place, or an older one that several bugs share.
+function findingsNamed(anchor) {
+  const exact = findings.filter((finding) => finding.anchor === anchor);
+  const [start] = anchor.split('-');
+  if (exact.length > 0 || start.length < 6) return exact;
+  return findings.filter((finding) => finding.allFingerprints.some((one) => one.startsWith(start)));
 }
 
-// These two show some of `pieces` in a form of their own, and remove them from the set.
-
-function raceSides(pieces) {
-  const take = (wanted) => [...pieces].filter((piece) => wanted(piece) && pieces.delete(piece));
-  const sides = take((piece) => piece.role.endsWith('access')).reverse().map((access) => {
-    const own = (role) => take((piece) => piece.role === role && piece.thread === access.thread);
-    const [locks, creation] = [own('lock-taken'), own('thread-created')];
-    const name = creation[0]?.name ? ` '${creation[0].name}'` : '';
-    const held = access.incomplete ? 'locks unknown' : `holding ${counted(access.locks?.length ?? 0, 'lock')}`;
-    const title = `Thread T${access.thread ?? '?'}${name} ${access.writes ? 'writes' : 'reads'}, ${held}`;
-    return element('section', element('h3', title), [access, ...locks, ...creation].map(card));
-  });
-  return [element('div.sides', sides)];
+function passes(finding, view) {
+  return ['', finding.kind].includes(view.kind) && ['', finding.state].includes(view.state) &&
+    view.search.toLowerCase().split(/\s+/).every((word) => hasWord(finding, word));
 }
 
-function originSteps(pieces) {
-  const chain = [...pieces].filter((piece) => /^(use|store|.*-origin)$/.test(piece.role) && pieces.delete(piece));
-  return [element('h3', 'From its origin to its use'),
-    element('ol.steps', chain.reverse().map((piece) => element('li', card(piece))))];
+// file.cpp:23 is not file.cpp:230.
+function hasWord(finding, word) {
+  return /\.\w+:\d+$/.test(word) ? ['\n', ':'].some((end) => finding.text.includes(word + end)) : finding.text.includes(word);
 }
 
-function detail(finding) {
-  const pieces = new Set(finding.evidence);
-  const special = {'data-race': raceSides, 'use-of-uninitialized-value': originSteps}[finding.kind]?.(pieces) ?? [];
-  const entry = finding.suppressed_by;
-  const list = (title, items) => items.length > 0 && [element('h3', title), ...items.map((item) => element('p', element('code', item)))];
-  return [
-    element('h2', finding.kind),
-    element('p.faint', `${finding.state}, seen ${counted(finding.count, 'time')}, `,
-      element('code', `fingerprint:${finding.fingerprints.v1}`)),
-    entry && element('p', `Suppressed by ${entry.type}:${entry.pattern} at ${entry.file}:${entry.line}`),
-    special,
-    pieces.size > 0 && element('h3', special.length > 0 ? 'Context' : 'What happened'),
-    [...pieces].map(card),
-    finding.places.length > 1 && list('Places', finding.places.map((place) => `${placeText(place)} ${place.function ?? ''}`)),
-    list('Processes', finding.processes.map((process) =>
-      `${process.arguments?.join(' ') ?? process.program} (pid ${process.pid} on ${process.host})`)),
-  ].flat().filter(Boolean);
-}
-
-function link(finding, isChosen) {
+function findingLink(finding, view) {
   const place = finding.places[0] ?? {};
-  const node = element('a', element('strong', placeText(place, baseName)), element('code.faint', place.function));
-  node.href = `#${finding.anchor}`;
-  if (isChosen) node.setAttribute('aria-current', 'true');
+  const node = linkTo({...view, anchor: finding.anchor}, element('strong', placeText(place, baseName)),
+    element('code.faint', functionOf(place)), place.caller && element('code.faint', `from ${functionOf(place.caller)}`));
+  if (finding.anchor === view.anchor) node.setAttribute('aria-current', 'true');
   return node;
 }
 
-function draw(findings) {
-  const words = byId('search').value.toLowerCase().split(/\s+/);
-  const shown = findings.filter((finding) => ['', finding.kind].includes(byId('kind').value) &&
-    ['', finding.state].includes(byId('state').value) && words.every((word) => finding.text.includes(word)));
-  const chosen = shown.find((finding) => `#${finding.anchor}` === location.hash) ?? shown[0];
-  byId('totals').textContent = `${shown.length} of ${counted(findings.length, 'finding')}`;
-  byId('list').replaceChildren(...[...new Set(shown.map((finding) => finding.kind))].map((kind) => {
-    const group = shown.filter((finding) => finding.kind === kind);
-    return element('section', element('h2', `${kind} (${group.length})`), group.map((one) => link(one, one === chosen)));
-  }));
-  const nothing = findings.length > 0 ? 'No finding passes the filters.' : 'No findings.';
-  byId('detail').replaceChildren(...(chosen ? detail(chosen) : [element('p', nothing)]));
+function groupedLinks(shown, view) {
+  const titleOf = (finding) => finding.state === 'new' ? finding.kind : `${finding.kind}, ${finding.state}`;
+  return distinct(shown.map(titleOf)).map((title) => {
+    const group = shown.filter((finding) => titleOf(finding) === title);
+    return element('section', element(group[0].state === 'new' ? 'h2' : 'h2.faint', `${title} (${group.length})`),
+      group.map((finding) => findingLink(finding, view)));
+  });
 }
 
-// Every text in a finding, without the names of the members.
-const textsIn = (value) => typeof value === 'object' ? Object.values(value ?? {}).flatMap(textsIn) : [value];
+function verdict() {
+  const count = findings.filter((finding) => finding.state === 'new').length;
+  const noun = report.has_baseline ? 'new finding' : 'finding';
+  if (count > 0) return element('h2', counted(count, noun));
+  if (report.notices.some((notice) => notice.level === 'error')) return element('h2', 'Findings were lost');
+  if (report.nothing_checked) return element('h2', 'Nothing was checked');
+  return element('h2.calm', `No ${noun}s`);
+}
+
+function overview() {
+  if (findings.length === 0) return [verdict()];
+  const states = STATES.filter((state) => state === 'new' || findings.some((finding) => finding.state === state));
+  const cell = (kind, state) => {
+    const filters = {search: '', kind, state};
+    const group = findings.filter((finding) => passes(finding, filters));
+    const target = group.length === 1 ? {anchor: group[0].anchor} : filters;
+    return element('td', group.length > 0 ? linkTo(target, `${group.length}`) : element('span.faint', '0'));
+  };
+  const row = (kind) => element('tr', element('th', kind || 'All kinds', kind && element('p.faint', report.meanings[kind])),
+    states.map((state) => cell(kind, state)));
+  return [verdict(), element('table',
+    element('tr', element('th', 'Kind'), states.map((state) => element('td', capitalized(state)))),
+    distinct(findings.map((finding) => finding.kind)).map(row), row(''))];
+}
+
+function mainContents(view, named) {
+  if (view.anchor === '') return overview();
+  if (named.length === 0) return [element('p.notice', `This report has no finding with the fingerprint ${view.anchor}.`)];
+  if (named.length > 1) {
+    return [element('p.notice', `${named.length} findings of this report have the fingerprint ${view.anchor}.`),
+      element('div.choices', groupedLinks(named, view))];
+  }
+  return detail(named[0], report.meanings[named[0].kind]);
+}
+
+function draw() {
+  const view = readAddress();
+  const named = findingsNamed(view.anchor);
+  const chosen = named.length === 1 ? named[0] : undefined;
+  if (chosen && chosen.anchor !== view.anchor) return replaceView({anchor: chosen.anchor});
+  for (const name of FILTERS) {
+    if (byId(name).value !== view[name]) byId(name).value = view[name];
+  }
+
+  const shown = findings.filter((finding) => passes(finding, view));
+  const hadFocus = byId('list').contains(document.activeElement);
+  byId('totals').textContent = shown.length < findings.length ? `${shown.length} of ${findings.length} pass the filters` : '';
+  byId('list').replaceChildren(...[
+    chosen && !shown.includes(chosen) &&
+      element('p.notice', 'The filters hide the open finding. ', linkTo({anchor: view.anchor}, 'Clear them')),
+    !chosen && shown.length === 0 && findings.length > 0 && element('p.notice', 'No finding passes the filters.'),
+    ...groupedLinks(shown, view)].filter(Boolean));
+  const current = byId('list').querySelector('[aria-current]');
+  if (hadFocus) current?.focus({preventScroll: true});
+
+  if (view.anchor === drawnAnchor) return;
+  drawnAnchor = view.anchor;
+  document.title = chosen ? `${chosen.kind} at ${placeText(chosen.places[0] ?? {}, baseName)}` : 'omnisan findings';
+  byId('detail').replaceChildren(...mainContents(view, named));
+  byId('detail').scrollTop = 0;
+  current?.scrollIntoView({block: 'nearest'});
+}
+
+// In the finding itself and in a menu, the arrows keep their own meaning.
+function moveThroughList(event) {
+  const step = {ArrowDown: 1, ArrowUp: -1}[event.key];
+  if (!step || event.altKey || event.ctrlKey || event.metaKey || event.target.closest('main, select')) return;
+  event.preventDefault();
+  const view = readAddress();
+  const shown = findings.filter((finding) => passes(finding, view));
+  const next = shown[shown.findIndex((finding) => finding.anchor === view.anchor) + step];
+  if (next) replaceView({anchor: next.anchor});
+}
+
+// Every text in a finding, without the names of the members, and each place as the page shows it.
+function textsIn(value) {
+  if (typeof value !== 'object' || value === null) return [value];
+  const place = value.file || value.module ? [`${placeText(value)}${value.column ? `:${value.column}` : ''}`, functionOf(value)] : [];
+  return [...place, ...Object.values(value).flatMap(textsIn)];
+}
+
+function prepare(finding, anchors) {
+  finding.places ??= [];
+  finding.processes ??= [];
+  finding.fingerprint = finding.fingerprints.v2 ?? finding.fingerprints.v1;
+  finding.allFingerprints = [finding, ...finding.places].flatMap((part) => Object.values(part.fingerprints));
+  finding.text = [...textsIn(finding), ...finding.allFingerprints.map((one) => `fingerprint:${one}`)].join('\n').toLowerCase();
+  // One bug may be suppressed in one process and not in another.
+  const name = finding.fingerprint + (['new', 'known'].includes(finding.state) ? '' : `-${finding.state}`);
+  anchors.set(name, (anchors.get(name) ?? 0) + 1);
+  finding.anchor = anchors.get(name) === 1 ? name : `${name}-${anchors.get(name)}`;
+}
 
 addEventListener('DOMContentLoaded', () => {
-  const {findings} = JSON.parse(byId('report').textContent);
-  findings.forEach((finding, index) => {
-    finding.text = textsIn(finding).join('\n').toLowerCase();
-    finding.anchor = finding.fingerprints.v1 + (finding.suppressed_by ? `-${index}` : '');
-  });
-  for (const kind of new Set(findings.map((finding) => finding.kind))) byId('kind').append(new Option(kind, kind));
-  const linked = findings.find((finding) => `#${finding.anchor}` === location.hash);
-  byId('state').value = (linked ?? findings[0])?.state ?? 'new';
-  for (const id of ['search', 'kind', 'state']) byId(id).addEventListener('input', () => draw(findings));
-  addEventListener('hashchange', () => {
-    draw(findings);
-    byId('list').querySelector('[aria-current]')?.focus();
-  });
-  draw(findings);
+  report = JSON.parse(byId('report').textContent);
+  for (const [name, folded] of Object.entries(report.folded_names)) foldedNames.set(name, folded);
+  findings = [...report.findings, ...report.unconfirmed ?? []];
+  const anchors = new Map();
+  for (const finding of findings) prepare(finding, anchors);
+
+  document.body.classList.toggle('empty', findings.length === 0);
+  byId('notices').append(...report.notices.map(({level, text}) => element('p.notice', `${capitalized(level)}: ${text}.`)));
+  byId('kind').append(...distinct(findings.map((finding) => finding.kind)).map((kind) => new Option(kind, kind)));
+  byId('state').append(...STATES.map((state) => new Option(capitalized(state), state)));
+  for (const name of FILTERS)
+    byId(name).addEventListener(name === 'search' ? 'input' : 'change', () => replaceView({[name]: byId(name).value}));
+  addEventListener('hashchange', draw);
+  addEventListener('keydown', moveThroughList);
+  draw();
 });
