@@ -1,7 +1,6 @@
 // Hooks the instrumentation into clang's pipeline. All but a little preparation comes behind the optimizer.
 #include <llvm/Config/llvm-config.h>
 #include <llvm/Passes/PassBuilder.h>
-#include <llvm/Transforms/Instrumentation/SanitizerCoverage.h>
 #if LLVM_VERSION_MAJOR >= 22
 #include <llvm/Plugins/PassPlugin.h>
 #else
@@ -9,6 +8,7 @@
 #endif
 
 #include "plugin/contracts/header_models.h"
+#include "plugin/coverage.h"
 #include "plugin/instrument.h"
 #include "plugin/support/settings.h"
 #include "plugin/uninit/openmp_captures.h"
@@ -49,8 +49,7 @@ void register_passes(llvm::PassBuilder& builder) {
   builder.registerPipelineStartEPCallback(
       [](llvm::ModulePassManager& passes, auto /*level*/) { passes.addPass(PreparePass()); });
   builder.registerOptimizerLastEPCallback([](llvm::ModulePassManager& passes, auto... /*level_and_phase*/) {
-    // clang's own run of this comes too late to see any function. It does nothing unless the driver asks for it.
-    passes.addPass(llvm::SanitizerCoveragePass());
+    add_coverage_pass(passes);
     passes.addPass(InstrumentPass());
   });
 }

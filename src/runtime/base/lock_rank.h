@@ -49,6 +49,7 @@ enum class LockRank : u8 {
   kSpareFrames,
   kBlame,
   kRoots,
+  kCoverage,
   kStopping,
   kTraceParts,
   kNodePool,

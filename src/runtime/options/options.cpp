@@ -49,7 +49,8 @@ constexpr Choice kChoices[] = {{"color", "auto always never"}, {"heading", "omni
 
 // LLVM's options that mean what ours of the same name do.
 constexpr std::string_view kSharedWithLlvm =
-    "abort_on_error alloc_dealloc_mismatch allocator_may_return_null check_initialization_order color "
+    "abort_on_error alloc_dealloc_mismatch allocator_may_return_null check_initialization_order color coverage "
+    "coverage_dir "
     "detect_container_overflow detect_leaks detect_odr_violation detect_stack_use_after_return exitcode halt_on_error "
     "handle_abort handle_segv handle_sigbus handle_sigfpe handle_sigill log_path max_allocation_size_mb "
     "new_delete_type_mismatch origin_history_per_stack_limit origin_history_size print_suppressions "

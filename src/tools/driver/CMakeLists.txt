@@ -1,4 +1,4 @@
-add_library(omnisan_driver STATIC clang_options.cpp command_line.cpp response_file.cpp words.cpp)
+add_library(omnisan_driver STATIC clang_options.cpp command_line.cpp coverage.cpp response_file.cpp words.cpp)
 target_link_libraries(omnisan_driver PUBLIC omnisan_toolchain)
 
 # `mode` is clang's --driver-mode.

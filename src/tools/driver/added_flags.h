@@ -24,7 +24,7 @@ inline constexpr AddedFlag kAddedFlags[] = {
     // Our runtime stands in for all of LLVM's, and needs none of their default ignorelists.
     {Recipient::kDriver, "-fno-sanitize-link-runtime"},
     {Recipient::kDriver, "-fno-sanitize-ignorelist"},
-    // Poisoning without filling is unsafe beside foreign code, which may write the same values again.
+    // Only on request: poisoning without filling is unsafe beside foreign code, which may write the same values again.
     {Recipient::kDriver, "-fno-sanitize-memory-use-after-dtor"},
     {Recipient::kDriver, "-fsanitize-memory-param-retval"},
     // Lifetime markers at every optimisation level.

@@ -57,6 +57,7 @@ bool prevents_final_link(std::string_view option) {
 }
 
 bool is_replaced_sanitizer_option(std::string_view option) {
+  if (option.ends_with("-memory-use-after-dtor")) return false;
   return matches(option,
                  "-fsanitize-address-* -fno-sanitize-address-* -fsanitize-memory-* -fno-sanitize-memory-* "
                  "-fsanitize-thread-* -fno-sanitize-thread-* -fsanitize-link-* -fno-sanitize-link-* "

@@ -7,6 +7,7 @@
 #include <system_error>
 
 #include "tools/driver/command_line.h"
+#include "tools/driver/coverage.h"
 #include "tools/driver/response_file.h"
 #include "tools/toolchain/clang.h"
 #include "tools/toolchain/process.h"
@@ -25,6 +26,8 @@ std::vector<std::string> rewrite(const std::vector<std::string>& arguments, cons
   if (command_line.needs_runtime()) parts.runtime = find_runtime(installation);
   if (command_line.needs_libfuzzer()) parts.libfuzzer = find_libfuzzer(clang);
   std::vector<std::string> rewritten = command_line.for_clang(parts);
+  const std::vector<std::string> coverage = coverage_flags(arguments);
+  rewritten.insert(rewritten.begin(), coverage.begin(), coverage.end());
   rewritten.insert(rewritten.begin(), "--driver-mode=" OMNISAN_DRIVER_MODE);
   return rewritten;
 }

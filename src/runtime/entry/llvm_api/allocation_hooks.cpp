@@ -1,10 +1,13 @@
 // <sanitizer/allocator_interface.h>: hooks, and questions about the heap.
 #include "entry/llvm_api/allocation_hooks.h"
 
+#include "base/containers/hash_map.h"
+#include "base/log.h"
 #include "entry/in_runtime.h"
 #include "entry/models/library_blocks.h"
 #include "heap/heap.h"
 #include "leak/blame.h"
+#include "report/text/profiles.h"
 
 extern "C" {
 __attribute__((weak, visibility("default"))) void __sanitizer_malloc_hook(const void* block, size_t size);
@@ -37,17 +40,21 @@ struct HeapTotals {
   usize held_bytes = 0;  // with gaps and freed blocks
 };
 
-HeapTotals add_up_heap() {
-  HeapTotals totals;
+void walk_heap(FunctionRef<void(const Block&)> visit) {
   Thread& thread = current_thread();
-  if (is_busy(thread)) return totals;
+  if (is_busy(thread)) return;
   pause_other_threads(thread);
   const InRuntime inside;
-  for_each_block([&](const Block& block) {
+  for_each_block(visit);
+  resume_other_threads();
+}
+
+HeapTotals add_up_heap() {
+  HeapTotals totals;
+  walk_heap([&](const Block& block) {
     if (block.is_live()) totals.live_bytes += block.header->size;
     if (kSmallBlocks.contains(block.begin) || is_mapped(block)) totals.held_bytes += ThreadHeap::bytes_held_by(block);
   });
-  resume_other_threads();
   return totals;
 }
 
@@ -127,6 +134,22 @@ OMNISAN_EXPORT usize __sanitizer_get_free_bytes() {
 }
 
 OMNISAN_EXPORT usize __sanitizer_get_unmapped_bytes() { return 0; }
+
+OMNISAN_EXPORT void __sanitizer_print_memory_profile(usize percent, usize most_stacks) {
+  std::optional<HashMap<HeapShare>> by_stack(std::in_place);
+  walk_heap([&](const Block& block) {
+    if (!block.is_live()) return;
+    HeapShare& share = (*by_stack)[u64{block.header->allocated_at} + 1];
+    share = {block.header->allocated_at, share.bytes + block.header->size, share.blocks + 1};
+  });
+  const InRuntime inside;
+  Vector<HeapShare> shares;
+  by_stack->for_each([&](u64, const HeapShare& share) { shares.push_back(share); });
+  by_stack.reset();  // while inside the runtime
+  Text text;
+  write_heap_profile(text, shares, percent, most_stacks);
+  write_log(text.view());
+}
 
 // A hint. Large blocks go back to the kernel by themselves, and small ones never do.
 OMNISAN_EXPORT void __sanitizer_purge_allocator() {}

@@ -71,6 +71,20 @@ OMNISAN_EXPORT void __sanitizer_annotate_double_ended_contiguous_container(uptr 
   move_contents({old_begin, old_end}, {new_begin, new_end});
 }
 
+// The two may overlap, as for memmove.
+OMNISAN_EXPORT void __sanitizer_copy_contiguous_container_annotations(uptr from, uptr from_end, uptr to,
+                                                                      uptr /*to_end*/) {
+  if (options.detect_container_overflow != 1) return;
+  in_runtime([&](const Thread& thread) {
+    const usize size = from_end - from;
+    for (usize done = 0; done < size; ++done) {
+      const usize offset = to < from ? done : size - 1 - done;
+      const Range byte{to + offset, to + offset + 1};
+      is_unaddressable(from + offset) ? forbid(thread, byte, Kind::kContainerOverflow) : allow(byte);
+    }
+  });
+}
+
 OMNISAN_EXPORT uptr __sanitizer_contiguous_container_find_bad_address(uptr begin, uptr middle, uptr end) {
   return first_wrong_byte({begin, end}, {begin, middle});
 }
@@ -98,6 +112,16 @@ OMNISAN_EXPORT void __sanitizer_start_switch_fiber(void** saved, uptr bottom, us
 OMNISAN_EXPORT void __sanitizer_finish_switch_fiber(void* /*saved*/, uptr* old_bottom, usize* old_size) {
   asan_fiber_bounds.finish_switch(old_bottom, old_size);
 }
+
+// Memory is poisoned in units of 8 bytes at most, which is what programs ask for. No shadow has ASan's form.
+OMNISAN_EXPORT void __asan_get_shadow_mapping(usize* scale, usize* offset) {
+  give_result<usize>(scale, 3);
+  give_result<usize>(offset, 0);
+}
+
+// Where a function's variables live is settled when it is compiled.
+OMNISAN_EXPORT void __asan_suppress_fake_stack() {}
+OMNISAN_EXPORT void __asan_unsuppress_fake_stack() {}
 
 // The machine stack is never unaddressable, so a function that does not return leaves nothing to clean.
 OMNISAN_EXPORT void __asan_handle_no_return() {}
