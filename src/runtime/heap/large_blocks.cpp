@@ -2,8 +2,11 @@
 
 #include <sys/mman.h>
 
+#include "base/exhaustion.h"
+#include "base/log.h"
 #include "base/mapping.h"
 #include "base/spin_lock.h"
+#include "heap/allowance.h"
 #include "options/options.h"
 #include "shadow/memory_state.h"
 
@@ -13,6 +16,13 @@ namespace {
 constexpr usize kNearGap = 16 * kKiB;
 constexpr usize kHugePage = 2 * kMiB;
 
+// The kernel allows a process 65,530 mappings by default. Huge pages take eight for a block, and closed gaps two.
+constexpr usize kMostWithHugePages = 256;
+constexpr usize kMostWithClosedGaps = 8192;
+// Addresses that have been used keep their page tables, so no more than this is gone through beyond what is needed.
+constexpr usize kLeastWindow = 4 * kGiB;
+constexpr uptr kFirstLargeBlock = kLargeBlocks.begin + kUnlikelyOffset;
+
 struct LargeBlock {
   Block view() { return {&header, begin, reservation.end - begin}; }
   Range mapping() const { return {begin - kPageSize, round_up(begin + header.size + kNearGap, kPageSize)}; }
@@ -20,6 +30,7 @@ struct LargeBlock {
   BlockHeader header;  // first, so that a Block leads back here
   uptr begin;
   Range reservation;
+  usize in_huge_pages;  // of its first bytes
   std::atomic<bool> mapped;
 };
 
@@ -27,7 +38,9 @@ LargeBlock& large(const Block& block) { return *reinterpret_cast<LargeBlock*>(bl
 
 constinit SpinLock<LockRank::kLargeBlocks> lock;
 OMNISAN_GLOBAL Vector<LargeBlock*> blocks OMNISAN_GUARDED_BY(lock);  // by address
-constinit uptr cursor OMNISAN_GUARDED_BY(lock) = kLargeBlocks.begin + kUnlikelyOffset;
+constinit uptr cursor OMNISAN_GUARDED_BY(lock) = kFirstLargeBlock;
+constinit std::atomic<usize> mapped_count{0};
+constinit std::atomic<usize> count_with_huge_pages{0};
 constinit std::atomic<u64> forgotten_blocks{0};
 
 // Spares the lock where one block is asked for again and again, as a vector's is at each push_back.
@@ -47,11 +60,12 @@ usize first_ending_after(uptr address) OMNISAN_REQUIRES(lock) {
 LargeBlock* reserve(usize size, usize alignment) {
   const Locked locked(lock);
   uptr from = cursor;
+  const usize window = std::max(kLeastWindow, 8 * (allowance.large_bytes + size));
   for (int wraps = 0; wraps < 2;) {
     const uptr begin = round_up(from + 2 * kPageSize, alignment);
     const Range wanted{from, round_up(begin + size + gap_after_block(size) + 2 * kNearGap, kPageSize)};
-    if (wanted.end > kLargeBlocks.end) {
-      from = kLargeBlocks.begin;
+    if (wanted.end > kLargeBlocks.end || (wraps == 0 && wanted.end > kFirstLargeBlock + window)) {
+      from = kFirstLargeBlock;
       ++wraps;
       continue;
     }
@@ -81,6 +95,14 @@ void close_range(Range range) {
   kernel::mmap(range.begin, range.size(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
 }
 
+void warn_if_out_of_mappings() {
+  static constinit std::atomic<bool> has_warned{false};
+  const std::string_view advice = has_warned ? "" : advice_on_mappings();
+  if (advice.empty() || has_warned.exchange(true)) return;
+  FixedText<256> message;
+  warn((message << "an allocation fails, since " << advice).view());
+}
+
 }  // namespace
 
 bool is_over_size_limit(usize size) {
@@ -89,17 +111,23 @@ bool is_over_size_limit(usize size) {
 
 std::optional<Block> map_large_block(usize size, usize alignment) {
   if (size > kLargeBlocks.size() / 2 || alignment > kLargeBlocks.size() / 2) return std::nullopt;
-  if (is_over_size_limit(size)) return std::nullopt;
+  if (is_over_size_limit(size) || !allowance.allows(size)) return std::nullopt;
   LargeBlock* block = reserve(size, std::max(alignment, size >= kHugePage ? kHugePage : kPageSize));
   if (block == nullptr) return std::nullopt;
   // Without MAP_NORESERVE, so that the kernel refuses what it would refuse the C library.
   const Range mapping = block->mapping();
-  if (failed(kernel::mmap(mapping.begin, mapping.size(), PROT_READ | PROT_WRITE,
-                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0))) {
-    close_range(mapping);
+  const Range opened = mapped_count < kMostWithClosedGaps ? mapping : block->reservation;
+  if (failed(kernel::mmap(opened.begin, opened.size(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED,
+                          -1, 0))) {
+    close_range(opened);
     block->mapped = false;
+    warn_if_out_of_mappings();
     return std::nullopt;
   }
+  ++mapped_count;
+  allowance.large_bytes += size;
+  // A use of an earlier block here after its free has left a page unaddressable.
+  zero_and_release({hot_address(mapping.begin), hot_address(mapping.begin) + mapping.size()});
   const uptr end = block->begin + size;
   make_unaddressable(mapping.begin, kPageSize);
   set_addressable({end, mapping.end}, false);
@@ -107,7 +135,20 @@ std::optional<Block> map_large_block(usize size, usize alignment) {
   return block->view();
 }
 
+void prefer_huge_pages_for(const Block& large_block, usize size) {
+  if (size < kHugePage || count_with_huge_pages >= kMostWithHugePages) return;
+  ++count_with_huge_pages;
+  large(large_block).in_huge_pages = size;
+  prefer_huge_pages({large_block.begin, large_block.begin + size});
+}
+
 void unmap_large_block(const Block& block) {
+  if (const usize size = std::exchange(large(block).in_huge_pages, 0)) {
+    prefer_huge_pages({block.begin, block.begin + size}, false);
+    --count_with_huge_pages;
+  }
+  --mapped_count;
+  allowance.large_bytes -= block.header->size;
   close_range(large(block).reservation);
   reset_memory(large(block).reservation);
   large(block).mapped = false;

@@ -1,7 +1,7 @@
 // Blocks with a mapping of their own. Thread-safe.
 //
-// A block's addresses stay reserved after it is freed, until the whole range has been gone through. The near part
-// of its gaps is unaddressable; the far part, and a freed block once it is unmapped, fault instead.
+// A block's addresses stay reserved after it is freed, until some gigabytes more have been given out. The near
+// part of its gaps is unaddressable; the far part, and a freed block once it is unmapped, fault instead.
 #pragma once
 
 #include "base/function_ref.h"
@@ -14,6 +14,9 @@ bool is_over_size_limit(usize size);
 
 // The block is addressable, initialised and zero, and its header is blank. Empty if the kernel refuses the memory.
 std::optional<Block> map_large_block(usize size, usize alignment);
+
+// For a block whose first `size` bytes are about to be filled.
+void prefer_huge_pages_for(const Block& large_block, usize size);
 
 // Gives back the memory of a freed block and of its planes. Its header stays.
 void unmap_large_block(const Block& block);

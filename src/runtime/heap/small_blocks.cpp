@@ -1,6 +1,7 @@
 #include "heap/small_blocks.h"
 
 #include "base/spin_lock.h"
+#include "heap/allowance.h"
 
 namespace omnisan {
 namespace {
@@ -83,6 +84,7 @@ Span* take_idle_span(LastLook last_look) {
     other.lock.unlock();
     if (span == nullptr) continue;
     for_each_block_in(*span, last_look);
+    allowance.chunk_bytes -= (span->carved - 1) * kSizeClasses[class_at(span->begin)].size;
     std::memset(static_cast<void*>(small_block_at(span->begin, 0).header), 0,
                 std::min((span->carved + 1) * sizeof(BlockHeader), SizeClass::kShortSpan));
     span->carved = 0;
@@ -114,7 +116,7 @@ usize carve(u32 class_index, uptr* chunks, LastLook last_look) {
   const usize most = size_class.chunks_per_span;
   Span*& span = stocks[class_index].growing;
   if (span == nullptr) span = next_span(class_index, last_look);
-  if (span == nullptr) return 0;
+  if (span == nullptr || !allowance.allows(0)) return 0;
   const usize first = std::max<usize>(span->carved, 1);
   const usize end = std::min(first + size_class.batch, most);
   const Range added{span->begin + first * size_class.size, span->begin + end * size_class.size};
@@ -130,6 +132,7 @@ usize carve(u32 class_index, uptr* chunks, LastLook last_look) {
     *chunks++ = chunk_end - size_class.size;
     *pointer_to<u64>(chunk_end - 8) = fill_pattern;
   }
+  allowance.chunk_bytes += added.size();
   span->carved = end;
   if (end == most) span = nullptr;
   return end - first;

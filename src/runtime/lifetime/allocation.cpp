@@ -72,7 +72,7 @@ OMNISAN_INLINE void prepare_contents(const Block& block, Caller caller, const Re
   } else if (poisoned) {
     // A huge block cannot be both filled and untouched.
     const usize prefix = std::min(request.size, options.max_poisoned_size_mb * kMiB);
-    prefer_huge_pages({block.begin, block.begin + prefix});
+    prefer_huge_pages_for(block, prefix);
     if (history != 0) make_addressable(block.begin, prefix, history);
     make_uninitialized(block.begin, prefix, Origin::heap(stack));
   }

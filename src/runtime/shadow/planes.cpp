@@ -25,10 +25,11 @@ int map_planes() {
   return set_hot_segment(kHotSegmentBase);
 }
 
-void prefer_huge_pages(Range range) {
+void prefer_huge_pages(Range range, bool prefers) {
   // Whole huge pages, so that the advice for neighbouring ranges joins up in spite of the skew.
-  const auto prefer = [](uptr begin, usize size) {
-    advise({round_down(begin, 2 * kMiB), round_down(begin + size, 2 * kMiB)}, MADV_HUGEPAGE);
+  const auto prefer = [prefers](uptr begin, usize size) {
+    advise({round_down(begin, 2 * kMiB), round_down(begin + size, 2 * kMiB)},
+           prefers ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
   };
   for (const uptr begin :
        {range.begin, shadow_address(range.begin), hot_address(range.begin), origin_address(range.begin)}) {

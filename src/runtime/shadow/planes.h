@@ -49,6 +49,7 @@ constexpr ByteMask bytes_in_range(uptr word, Range range) {
 }
 
 // Asks for huge pages behind `range` and behind the planes that are as dense as it is.
-void prefer_huge_pages(Range range);
+// That splits the kernel's mappings, until it is taken back.
+void prefer_huge_pages(Range range, bool prefers = true);
 
 }  // namespace omnisan

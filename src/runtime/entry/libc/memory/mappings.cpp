@@ -8,6 +8,7 @@
 #include "base/log.h"
 #include "entry/interpose.h"
 #include "entry/tracking.h"
+#include "heap/allowance.h"
 #include "heap/heap.h"
 #include "leak/roots.h"
 #include "race/constant_pages.h"
@@ -48,6 +49,12 @@ bool stays_unwritable(int protection, int flags, int file) {
          (kernel::fcntl(file, F_GETFL) & O_ACCMODE) == O_RDONLY;
 }
 
+// For the mappings that both the limit on addresses and that on data count.
+bool exceeds_allowance(usize size, int protection, int flags) {
+  if (!allowance.is_limited() || (protection & PROT_WRITE) == 0 || (flags & MAP_SHARED) != 0) return false;
+  return !allowance.allows(size);
+}
+
 void* refuse(Range pages) {
   if (pages.begin < kHighMemory.end) {
     FixedText<256> message;
@@ -65,6 +72,10 @@ OMNISAN_INTERPOSE(void*, mmap, void* address, usize size, int protection, int fl
   current_thread();
   const bool fixed = (flags & (MAP_FIXED | MAP_FIXED_NOREPLACE)) != 0;
   if (fixed && size != 0 && !is_programs_to_map(pages_at(address, size))) return refuse(pages_at(address, size));
+  if (!fixed && exceeds_allowance(size, protection, flags)) {
+    errno = ENOMEM;
+    return MAP_FAILED;
+  }
   void* mapped = OMNISAN_REAL(mmap)(address, size, protection, flags, file, offset);
   if (mapped == MAP_FAILED) return mapped;
   const Range pages = pages_at(mapped, size);
