@@ -8,6 +8,18 @@
 #include "heap/heap.h"
 
 namespace omnisan {
+namespace {
+
+constexpr u64 kPresentPage = u64{1} << 63;
+constexpr u64 kSwappedPage = u64{1} << 62;
+
+// The page map shows a guard page as swapped out.
+bool holds_data(uptr page, u64 entry) {
+  u8 byte = 0;
+  return (entry & kPresentPage) != 0 || ((entry & kSwappedPage) != 0 && try_read_memory(&byte, page, 1));
+}
+
+}  // namespace
 
 // /proc/self is empty once the main thread has ended.
 MemoryMap::MemoryMap() : page_map_(kernel::openat(AT_FDCWD, "/proc/thread-self/pagemap", O_RDONLY | O_CLOEXEC)) {
@@ -48,12 +60,12 @@ void MemoryMap::open(Range range) {
 void MemoryMap::for_each_readable_part(Range range, FunctionRef<void(Range)> visit) const {
   if (range.empty()) return;
   for (const Mapping& mapping : overlapping(range)) {
-    if ((mapping.protection & PROT_READ) != 0) for_each_touched_part(intersection(range, mapping.range), visit);
+    if ((mapping.protection & PROT_READ) != 0) for_each_used_part(intersection(range, mapping.range), visit);
   }
 }
 
-void MemoryMap::for_each_touched_part(Range range, FunctionRef<void(Range)> visit) const {
-  const Range rest = range.size() < 256 * kKiB ? range : for_each_run(range, 0, visit);
+void MemoryMap::for_each_used_part(Range range, FunctionRef<void(Range)> visit) const {
+  const Range rest = for_each_run(range, 0, visit);
   if (!rest.empty()) visit(rest);
 }
 
@@ -70,16 +82,19 @@ void MemoryMap::for_each_written_part(Range range, FunctionRef<void(Range)> visi
 }
 
 Range MemoryMap::for_each_run(Range range, u64 unwanted, FunctionRef<void(Range)> visit) const {
-  constexpr u64 kPresentOrSwapped = u64{3} << 62;
   uptr run = range.begin;  // where the wanted pages before `page` start
   uptr page = round_down(range.begin, kPageSize);
   while (page < range.end) {
     u64 entries[512];
     const usize count = std::min(std::size(entries), (range.end - page + kPageSize - 1) / kPageSize);
     const long bytes = static_cast<long>(count * sizeof(u64));
-    if (kernel::pread64(page_map_, entries, bytes, page / kPageSize * sizeof(u64)) != bytes) break;
+    if (kernel::pread64(page_map_, entries, bytes, page / kPageSize * sizeof(u64)) != bytes) {
+      // A process that has changed its user may not read the map. Trying each page of a huge range would take too long.
+      if (range.size() > kGiB) break;
+      std::fill_n(entries, count, kSwappedPage);
+    }
     for (const u64 entry : std::span(entries, count)) {
-      if ((entry & kPresentOrSwapped) == 0 || (entry & unwanted) != 0) {
+      if ((entry & unwanted) != 0 || !holds_data(page, entry)) {
         if (run < page) visit({run, page});
         run = page + kPageSize;
       }

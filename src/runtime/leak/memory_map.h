@@ -29,8 +29,10 @@ class MemoryMap {
 
   void for_each_readable_part(Range range, FunctionRef<void(Range)> visit) const;
 
-  // Leaves out the pages that were never touched, where the range is large enough to repay asking.
-  void for_each_touched_part(Range range, FunctionRef<void(Range)> visit) const;
+  // For a heap block. If it has whole pages, leaves out those that were never touched and those that are guards.
+  void for_each_touched_part(Range range, FunctionRef<void(Range)> visit) const {
+    round_up(range.begin, kPageSize) + kPageSize > range.end ? visit(range) : for_each_used_part(range, visit);
+  }
 
   // Leaves out the pages that still show their file. They hold no pointer, and one behind the file's end would fault.
   void for_each_written_part(Range range, FunctionRef<void(Range)> visit) const;
@@ -40,6 +42,7 @@ class MemoryMap {
   // about which the kernel did not tell.
   Range for_each_run(Range range, u64 unwanted, FunctionRef<void(Range)> visit) const;
   void open(Range range);
+  void for_each_used_part(Range range, FunctionRef<void(Range)> visit) const;
 
   Vector<Mapping> mappings_;  // by address
   Vector<Mapping> opened_;

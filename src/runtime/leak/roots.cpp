@@ -61,23 +61,6 @@ void add_modules(const MemoryMap& map, Vector<Range>& roots) {
   }
 }
 
-// What lies outside a variable's scope is left from an earlier life.
-void add_variables_in_scope(Vector<Range>& roots) {
-  for_each_live_frame([&](Range frame, const FrameHeader& header) {
-    const auto add = [&](uptr begin, usize size) {
-      if (size != 0 && (first_unaddressable({begin, begin + 1}) != begin || declared_error_at(begin))) {
-        roots.push_back({begin, begin + size});
-      }
-    };
-    if (header.is_block) return add(frame.begin + (uptr{1} << header.offset_log), header.size);
-    // A library may have been unloaded under a fiber that will never go on.
-    if (dl_find_object module; _dl_find_object(header.layout, &module) != 0) return;
-    for (const LocalVariable& variable : std::span(header.layout->variables, header.layout->variable_count)) {
-      add(frame.begin + variable.offset, variable.size);
-    }
-  });
-}
-
 class ThreadRoots {
  public:
   ThreadRoots(const MemoryMap& map, Vector<Range>& roots) : map_(map), roots_(roots) {}
@@ -157,10 +140,27 @@ bool remove_root_region(Range region) {
   return true;
 }
 
+// What lies outside a variable's scope is left from an earlier life.
+void for_each_variable_in_scope(FunctionRef<void(Range)> visit) {
+  for_each_live_frame([&](Range frame, const FrameHeader& header) {
+    const auto add = [&](uptr begin, usize size) {
+      if (size != 0 && (first_unaddressable({begin, begin + 1}) != begin || declared_error_at(begin))) {
+        visit({begin, begin + size});
+      }
+    };
+    if (header.is_block) return add(frame.begin + (uptr{1} << header.offset_log), header.size);
+    // A library may have been unloaded under a fiber that will never go on.
+    if (dl_find_object module; _dl_find_object(header.layout, &module) != 0) return;
+    for (const LocalVariable& variable : std::span(header.layout->variables, header.layout->variable_count)) {
+      add(frame.begin + variable.offset, variable.size);
+    }
+  });
+}
+
 Vector<Range> find_roots(const MemoryMap& map, const StoppedThreads& others, const Thread& self, uptr stack_pointer) {
   Vector<Range> roots;
   add_modules(map, roots);
-  add_variables_in_scope(roots);
+  for_each_variable_in_scope([&](Range variable) { roots.push_back(variable); });
   ThreadRoots threads(map, roots);
   add_threads(threads, others, self);
   threads.add_stack(self.machine_stack, stack_pointer);

@@ -19,6 +19,9 @@ void add_root_region(Range region);
 // False if exactly this region has not been added.
 bool remove_root_region(Range region);
 
+// Visits the local variables of all threads and fibers that lie in frames. Other threads should be stopped.
+void for_each_variable_in_scope(FunctionRef<void(Range)> visit);
+
 // The ranges may be partly unmapped. The stack of `self` counts from `stack_pointer` upwards.
 Vector<Range> find_roots(const MemoryMap& map, const StoppedThreads& others, const Thread& self, uptr stack_pointer);
 

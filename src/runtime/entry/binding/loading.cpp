@@ -4,6 +4,7 @@
 
 #include "base/own_code.h"
 #include "entry/binding/models.h"
+#include "entry/collectors.h"
 #include "entry/libc/stream_transfers.h"
 
 namespace omnisan {
@@ -70,6 +71,7 @@ void bind_first_modules() {
 // The profiler's hook, which the start code of every module calls before its constructors. dlopen cannot be wrapped,
 // since it searches the RUNPATH of the code that calls it, and its return would come too late.
 OMNISAN_EXPORT void __gmon_start__() {
+  if (!is_busy(current_thread())) show_variables_to_collector();
   const u64 loads = count_loads();
   if (loads == known_loads || is_busy(current_thread())) return;
   const int saved_errno = errno;
