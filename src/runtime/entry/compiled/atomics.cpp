@@ -1,12 +1,16 @@
 // Atomic instructions and fences of compiled code.
-#include "sync/atomics.h"
+#include "entry/compiled/atomics.h"
+
 #include "entry/compiled/entry_points.h"
+#include "sync/atomics.h"
 
 namespace omnisan {
 namespace {
 
-// No hot word is ever this.
+// What compiled code hands on from the start of an operation to its end, if the thread was inside the runtime already.
 constexpr u64 kSkipped = ~u64{0};
+
+constinit thread_local OpenAtomic open_atomic;
 
 OMNISAN_INLINE u64 load_sized(uptr address, usize size) {
   switch (size) {
@@ -28,6 +32,20 @@ OMNISAN_NOINLINE u64 load_under_lock(Thread& thread, uptr address, usize size, u
 
 }  // namespace
 
+bool is_in_atomic() { return open_atomic.address != 0; }
+
+OpenAtomic suspend_atomic() {
+  const OpenAtomic open = std::exchange(open_atomic, {});
+  if (open.begun != kNotLocked) LockedWord(round_down(open.address, 8), {open.begun}).unlock();
+  return open;
+}
+
+void resume_atomic(OpenAtomic suspended) {
+  const std::optional<LockedWord> word =
+      suspended.begun != kNotLocked ? LockedWord::lock(round_down(suspended.address, 8)) : std::nullopt;
+  open_atomic = {suspended.address, word ? word->hot().bits : kNotLocked};
+}
+
 // The thread stays inside the runtime until the end of the operation.
 u64 __omnisan_begin_atomic(uptr address, usize size, u32 flags) {
   Thread& thread = current_thread();
@@ -36,16 +54,18 @@ u64 __omnisan_begin_atomic(uptr address, usize size, u32 flags) {
     prefetch_to_write(hot_of(address));
     prefetch_to_write(pointer_to(address));
   }
-  // A fault must come now, while no lock is held.
+  // The report of a bad address must come now, while no lock is held.
   *pointer_to<volatile u8>(address);
   enter(thread);
-  return begin_atomic(thread, {OMNISAN_COMPILED_CALLER(), {address, address + size}, flags, true});
+  open_atomic = {address, begin_atomic(thread, {OMNISAN_COMPILED_CALLER(), {address, address + size}, flags, true})};
+  return 0;
 }
 
 void __omnisan_end_atomic(uptr address, usize size, u32 flags, u64 begun) {
   if (begun == kSkipped) return;
   Thread& thread = *known_thread();
-  end_atomic(thread, {OMNISAN_COMPILED_CALLER(), {address, address + size}, flags, true}, begun);
+  open_atomic.address = 0;
+  end_atomic(thread, {OMNISAN_COMPILED_CALLER(), {address, address + size}, flags, true}, open_atomic.begun);
   leave(thread);
 }
 

@@ -6,6 +6,7 @@
 
 #include <cerrno>
 
+#include "entry/compiled/atomics.h"
 #include "entry/compiled/foreign_calls.h"
 #include "entry/interpose.h"
 #include "entry/libc/faults.h"
@@ -20,8 +21,7 @@ namespace omnisan {
 
 namespace {
 
-// One that takes only the number can be called like this too.
-using Handler = void (*)(int, siginfo_t*, void*);
+using Handler = SignalHandler;
 
 // What the program asked for. The kernel has our handler in its place.
 struct Disposition {
@@ -55,7 +55,7 @@ bool is_fault(int number, const siginfo_t& info) {
 // Keeps, over a handler, the thread-local state that the interrupted code may be in the middle of using.
 class InterruptedState {
  public:
-  explicit InterruptedState(uptr pc) : activation_(*top_activation()), site_(site_pc(activation_)) {
+  explicit InterruptedState(uptr pc) : activation_(*top_activation()), site_(activation_.site & ~kSiteMarks) {
     std::memcpy(arguments_, __msan_param_tls, sizeof arguments_);
     std::memcpy(argument_origins_, __msan_param_origin_tls, sizeof argument_origins_);
     std::memcpy(result_, __msan_retval_tls, sizeof result_);
@@ -102,7 +102,8 @@ void run_handler(Handler handler, siginfo_t* info, ucontext_t* context) {
 
 void put_off(Thread& thread, Handler handler, const siginfo_t& info, ucontext_t& context) {
   // Blocking the others until then keeps them in their order, and lets one place do for the waiting signal.
-  const u64 mask_in_handler = set_signal_mask(kBlockableSignals);
+  constexpr u64 kOthers = kBlockableSignals | signal_bit(glibc::kCancelSignal);
+  const u64 mask_in_handler = set_signal_mask(kOthers);
   if (thread.signal_waiting.load(std::memory_order_relaxed)) {
     // Another came just before they were blocked. This one goes back to the kernel.
     kernel::rt_tgsigqueueinfo(process_id(), kernel_thread_id(), info.si_signo, &info);
@@ -116,7 +117,22 @@ void put_off(Thread& thread, Handler handler, const siginfo_t& info, ucontext_t&
     copy_signal_context(waiting.context, context);
     thread.signal_waiting.store(true, std::memory_order_relaxed);
   }
-  mask_of(context) |= kBlockableSignals;
+  mask_of(context) |= kOthers;
+}
+
+// The handler of a fault in an atomic instruction is the program's code like any other.
+void run_handler_beside_atomic(Thread& thread, Handler handler, siginfo_t* info, ucontext_t* context) {
+  const OpenAtomic suspended = suspend_atomic();
+  if (thread.signal_waiting.load(std::memory_order_relaxed)) {
+    // If it came before the fault, it has left the signals blocked in this context. It is about to be run.
+    WaitingSignal& waiting = waiting_signals[thread];
+    if ((mask_of(*context) & signal_bit(waiting.info.si_signo)) != 0) mask_of(*context) = mask_of(waiting.context);
+  }
+  leave(thread);
+  run_handler(handler, info, context);
+  set_signal_mask(~u64{0});  // until the kernel restores the context
+  enter(thread);
+  resume_atomic(suspended);
 }
 
 // Lets the signal do what it does without a handler.
@@ -141,10 +157,14 @@ void on_signal(int number, siginfo_t* info, void* pointer) {
     if (handler == nullptr || fault) die_by(number);
   } else if (is_busy(thread) && !fault && (signal_bit(number) & kBlockableSignals) != 0) {
     put_off(thread, handler, *info, *context);
+  } else if (fault && is_in_atomic()) {
+    run_handler_beside_atomic(thread, handler, info, context);
   } else {
     run_handler(handler, info, context);
   }
 }
+
+}  // namespace
 
 int change_disposition(int number, const struct sigaction* action, struct sigaction* previous) {
   if (number <= 0 || number >= NSIG) return real_sigaction(number, action, previous);
@@ -183,14 +203,13 @@ int change_disposition(int number, const struct sigaction* action, struct sigact
   return 0;
 }
 
-sighandler_t change_handler(int number, sighandler_t handler, int flags) {
-  struct sigaction action{};
-  struct sigaction previous{};
-  action.sa_handler = handler;
-  action.sa_flags = flags;
-  if (handler == SIG_ERR) errno = EINVAL;
-  return handler != SIG_ERR && change_disposition(number, &action, &previous) == 0 ? previous.sa_handler : SIG_ERR;
+void run_outside_runtime(SignalHandler handler, siginfo_t* info, void* context) {
+  Thread& thread = current_thread();
+  auto* saved = static_cast<ucontext_t*>(context);
+  is_busy(thread) ? put_off(thread, handler, *info, *saved) : run_handler(handler, info, saved);
 }
+
+namespace {
 
 void before_sending(int number) {
   if (number <= 0 || number >= NSIG) return;
@@ -233,22 +252,6 @@ OMNISAN_KEEPS_REGISTERS void run_waiting_signal(Thread& thread) {
 
 OMNISAN_INTERPOSE(int, sigaction, int number, const struct sigaction* action, struct sigaction* previous) {
   return change_disposition(number, action, previous);
-}
-
-OMNISAN_DEFINE(sighandler_t, signal, int number, sighandler_t handler) {
-  return change_handler(number, handler, SA_RESTART);
-}
-OMNISAN_DEFINE(sighandler_t, bsd_signal, int number, sighandler_t handler) {
-  return change_handler(number, handler, SA_RESTART);
-}
-
-// What signal means in strict ISO C.
-OMNISAN_DEFINE(sighandler_t, __sysv_signal, int number, sighandler_t handler) {
-  return change_handler(number, handler, SA_RESETHAND | SA_NODEFER);
-}
-
-OMNISAN_DEFINE(sighandler_t, sysv_signal, int number, sighandler_t handler) {
-  return own___sysv_signal(number, handler);
 }
 
 OMNISAN_INTERPOSE(int, sigaltstack, const stack_t* stack, stack_t* previous) {

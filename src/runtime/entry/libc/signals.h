@@ -11,6 +11,15 @@ namespace omnisan {
 // Installs the runtime's handler for faults.
 void start_signals();
 
+// One that takes only the number can be called like this too.
+using SignalHandler = void (*)(int, siginfo_t*, void*);
+
+// What sigaction does for the program.
+int change_disposition(int number, const struct sigaction* action, struct sigaction* previous);
+
+// For a handler that the kernel has called. Runs `handler` now, or as the thread leaves the runtime.
+void run_outside_runtime(SignalHandler handler, siginfo_t* info, void* context);
+
 int real_sigaction(int number, const struct sigaction* action, struct sigaction* previous);
 
 // In the child of a fork.
