@@ -80,6 +80,9 @@ enum ModuleFlags : u32 {
   ENTRY(RARE, void, leave_callback, void)                                                                            \
   ENTRY(RARE, void, handed_to_foreign_code, uptr address)                                                            \
   ENTRY(RARE, void, forget_argument_shadow, void)                                                                    \
+  /* Around a call by code that may run before the runtime has started. */                                           \
+  ENTRY(USUAL, u32, enter_early_code, void)                                                                          \
+  ENTRY(USUAL, void, leave_early_code, u32 entered)                                                                  \
   /* Control came back to the function of this activation by an exception or a long jump. */                         \
   ENTRY(USUAL, void, resume_function, Activation* activation)                                                        \
   OMNISAN_CONTRACT_ENTRY_POINTS(ENTRY)                                                                               \

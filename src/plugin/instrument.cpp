@@ -9,6 +9,7 @@
 #include "plugin/access/runtime_calls.h"
 #include "plugin/access/volatile_partners.h"
 #include "plugin/calls/calls.h"
+#include "plugin/calls/early_code.h"
 #include "plugin/support/target.h"
 #include "plugin/uninit/exact_shadow.h"
 #include "plugin/uninit/value_checks.h"
@@ -23,28 +24,11 @@ bool is_left_alone(const Function& function) {
   return function.hasFnAttribute(Attribute::DisableSanitizerInstrumentation);
 }
 
-void leave_alone_with_callees(Function& function) {
-  if (function.isDeclaration() || is_left_alone(function)) return;
-  function.addFnAttr(Attribute::DisableSanitizerInstrumentation);
-  for (Instruction& instruction : instructions(function)) {
-    const auto* call = dyn_cast<CallBase>(&instruction);
-    if (call != nullptr && call->getCalledFunction() != nullptr) leave_alone_with_callees(*call->getCalledFunction());
-  }
-}
-
-// Resolvers and the hooks for default options run before the runtime has started.
 void choose_functions(Module& module) {
-  for (GlobalIFunc& indirect : module.ifuncs()) {
-    if (Function* resolver = indirect.getResolverFunction()) leave_alone_with_callees(*resolver);
-  }
+  set_early_code_apart(module);
   for (Function& function : module) {
-    const StringRef name = function.getName();
-    if (name.starts_with("__") &&
-        (name.ends_with("san_default_options") || name.ends_with("san_default_suppressions"))) {
-      leave_alone_with_callees(function);
-    } else if (function.hasFnAttribute(Attribute::Naked) || function.hasAvailableExternallyLinkage()) {
+    if (function.hasFnAttribute(Attribute::Naked) || function.hasAvailableExternallyLinkage())
       function.addFnAttr(Attribute::DisableSanitizerInstrumentation);
-    }
   }
 }
 
@@ -97,6 +81,7 @@ void instrument(Module& module, ModuleAnalysisManager& analyses) {
   make_volatile_partners_atomic(module);
   const auto globals = settings.checks_globals ? choose_globals(module) : std::vector<GlobalVariable*>{};
 
+  const TailCalls tail_calls = add_jumps_to_tail_calls(module);
   VariableInfo info(module);
   std::list<Plan> plans;
   u32 module_flags = 0;
@@ -106,7 +91,7 @@ void instrument(Module& module, ModuleAnalysisManager& analyses) {
     if ((checks & kChecksValue) == 0) function.removeFnAttr(Attribute::SanitizeMemory);
     lower_to_plain_accesses(function, settings.optimizes && !function.hasOptNone());
     Locals locals(function, checks, settings, info);
-    Calls calls(function, checks, function_analyses.getResult<TargetLibraryAnalysis>(function));
+    Calls calls(function, checks, function_analyses.getResult<TargetLibraryAnalysis>(function), tail_calls);
     plans.push_back({std::move(calls), plan_accesses(function, checks, locals, settings)});
     module_flags |= add_runtime_calls(function, checks);
     locals.place();

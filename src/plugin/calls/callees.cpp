@@ -102,10 +102,11 @@ void emit_foreign_call_test(Emitter& out, CallBase& call, ArrayRef<unsigned> ref
   out.move_to(rest);
 }
 
-void emit_foreign_return_test(Emitter& out) {
-  Value* top = out.CreateLoad(out.getInt8Ty(), out.thread_field(offsetof(ThreadBlock, top)), true);
-  Instruction* rest = out.enter_rare_block(out.CreateIsNotNull(out.CreateAnd(top, kCallbackTag)));
+void emit_foreign_return_test(Emitter& out, Value* activation) {
+  Value* top = out.thread_field(offsetof(ThreadBlock, top));
+  Instruction* rest = out.enter_rare_block(out.CreateICmpNE(out.CreateLoad(out.getPtrTy(), top, true), activation));
   out.call(Entry::return_from_foreign_code);
+  out.CreateStore(activation, top, true);
   out.move_to(rest);
 }
 

@@ -21,6 +21,8 @@ void emit_reference_checks(Emitter& out, CallBase& call, ArrayRef<unsigned> refe
 
 // Before the call. If the runtime wants to hear of the return too, it tags the top of the shadow stack.
 void emit_foreign_call_test(Emitter& out, CallBase& call, ArrayRef<unsigned> references);
-void emit_foreign_return_test(Emitter& out);
+
+// Also puts the top back to the caller's `activation`: a callee that switches stacks unseen returns with another's.
+void emit_foreign_return_test(Emitter& out, Value* activation);
 
 }  // namespace omnisan

@@ -8,8 +8,9 @@
 namespace omnisan {
 namespace {
 
+// A function that a callback jumps to is called by foreign code in its place.
 bool has_only_known_callers(const Function& function) {
-  return function.hasLocalLinkage() && !function.hasAddressTaken();
+  return function.hasLocalLinkage() && !function.hasAddressTaken() && none_of(function.users(), is_forced_tail_call);
 }
 
 bool is_instrumented_here(const Function* callee) {
@@ -34,6 +35,28 @@ Value* own_frame(Emitter& out) {
   return out.as_integer(out.CreateIntrinsic(Intrinsic::addressofreturnaddress, {out.getPtrTy()}, {}));
 }
 
+// On the way that passes `rare` by, tests is_near_below. Only there is `outer` known to be an activation.
+void enter_also_from_afar(BasicBlock& rare, BasicBlock& rest, Value* outer, Value* frame) {
+  Instruction* branch = rare.getSinglePredecessor()->getTerminator();
+  BasicBlock* test = BasicBlock::Create(rest.getContext(), "", rest.getParent(), &rare);
+  branch->replaceSuccessorWith(&rest, test);
+  Instruction* placeholder = IRBuilder<>(test).CreateUnreachable();
+  Emitter out(placeholder);
+  out.SetCurrentDebugLocation({});
+  Value* callers_frame =
+      out.load_word(out.offset(out.CreateIntToPtr(outer, out.getPtrTy()), offsetof(Activation, machine_frame)));
+  Value* distance = out.CreateSub(callers_frame, frame);
+  Value* is_far = out.CreateICmpUGE(out.CreateSub(distance, out.getInt64(1)), out.getInt64(kNearFrames));
+  out.CreateCondBr(is_far, &rare, &rest, rare_weights(rest.getContext()));
+  placeholder->eraseFromParent();
+}
+
+// A foreign callee leaves it as it was.
+void clear_result_shadow(Emitter& out, Type* type) {
+  const u64 size = std::min<u64>(out.module().getDataLayout().getTypeAllocSize(type), kArgumentShadowSize);
+  out.CreateMemSetInline(out.thread_local_variable("__msan_retval_tls"), Align(8), out.getInt8(0), out.getInt64(size));
+}
+
 Instruction* after(CallBase& call) {
   auto* invoke = dyn_cast<InvokeInst>(&call);
   return invoke != nullptr ? &*invoke->getNormalDest()->getFirstInsertionPt() : call.getNextNode();
@@ -41,13 +64,14 @@ Instruction* after(CallBase& call) {
 
 }  // namespace
 
-Calls::Calls(Function& function, u32 checks, const TargetLibraryInfo& library)
+Calls::Calls(Function& function, u32 checks, const TargetLibraryInfo& library, const TailCalls& tail_calls)
     : function_(function), checks_(checks), has_unknown_callers_(!has_only_known_callers(function)) {
   for (Instruction& instruction : instructions(function)) {
     auto* call = dyn_cast<CallBase>(&instruction);
     if (call == nullptr || isa<IntrinsicInst>(call) || call->isInlineAsm()) continue;
     if (call->getCalledOperand()->getName().starts_with("__omnisan_")) continue;
     sites_.push_back(plan(*call, library));
+    if (const auto tail = tail_calls.find(call); tail != tail_calls.end()) sites_.back().tail = tail->second;
   }
   for (const Site& site : sites_) {
     CallBase& call = *site.call;
@@ -116,6 +140,9 @@ void Calls::emit() {
   emit_entry();
   for (Instruction* exit : exits_of(function_)) emit_exit(exit);
   for (const Site& site : sites_) emit_call(site);
+  for (const Site& site : sites_) {
+    if (site.tail) finish_jump(*site.tail->jump);
+  }
   for (BasicBlock& block : function_) {
     if (!block.isLandingPad()) continue;
     Emitter out(&*block.getFirstInsertionPt());
@@ -146,8 +173,9 @@ void Calls::emit_entry() {
   Value* tagged_frame = frame;
   if (has_unknown_callers_) {
     Instruction* rest = out.enter_rare_block(out.CreateIsNotNull(out.CreateAnd(outer, kCallbackTag)));
+    enter_also_from_afar(*out.GetInsertBlock(), *rest->getParent(), outer, frame);
+    tagged_frame = out.merge(rest, frame, out.CreateAdd(frame, out.CreateAnd(outer, kCallbackTag)));
     outer = out.merge(rest, outer, out.call(Entry::enter_callback, {frame}));
-    tagged_frame = out.merge(rest, frame, out.CreateAdd(frame, out.getInt64(kCallbackTag)));
     out.move_to(rest);
   }
   outer_activation_ = out.CreateIntToPtr(outer, out.getPtrTy());
@@ -178,8 +206,29 @@ void Calls::emit_exit(Instruction* exit) {
   out.call(Entry::leave_callback);
 }
 
+// Returns the count for the site of the call, if it stays one.
+Value* Calls::emit_choice_of_jump(const Site& site) {
+  Emitter out(site.tail->choice);
+  Value* count = out.CreateAnd(out.load_word(activation_field(out, -1, offsetof(Activation, site))), kTailCountBits);
+  Value* next_count = out.CreateAdd(count, out.getInt64(uptr{1} << kTailCountShift));
+  Instruction* rest = out.enter_rare_block(out.CreateICmpEQ(count, out.getInt64(kTailCountBits)));
+  if (site.is_undescribed) emit_foreign_call_test(out, *site.call, site.references);
+  // With either tag, the runtime has to hear of the return.
+  Value* top = out.CreateLoad(out.getInt64Ty(), out.thread_field(offsetof(ThreadBlock, top)), true);
+  Value* frame = out.CreateLoad(out.getInt64Ty(), activation_field(out, 0, offsetof(Activation, machine_frame)), true);
+  Value* jumps = out.CreateIsNull(out.CreateAnd(out.CreateOr(top, frame), kCallbackTag));
+  site.tail->choice->setCondition(out.merge(rest, out.getFalse(), jumps));
+  Value* merged_count = out.merge(rest, next_count, count);
+  if (!function_.getReturnType()->isVoidTy() && !function_.hasRetAttribute(Attribute::NoUndef)) {
+    Emitter before_jump(site.tail->jump);
+    clear_result_shadow(before_jump, function_.getReturnType());
+  }
+  return merged_count;
+}
+
 void Calls::emit_call(const Site& site) {
   CallBase& call = *site.call;
+  Value* tail_count = site.tail ? emit_choice_of_jump(site) : nullptr;
   Emitter out(&call);
   std::optional<ContractCall> contract;
   if (site.contract != nullptr) contract.emplace(out, call, *site.contract, checks_);
@@ -195,7 +244,9 @@ void Calls::emit_call(const Site& site) {
   const bool asks_about_callee = site.returns_shadow || !site.handed_over.empty();
   if (asks_about_callee)
     out.CreateStore(out.getInt64(0), activation_field(out, 1, offsetof(Activation, machine_frame)), true);
-  out.CreateStore(emit_own_address(out), activation_field(out, 0, offsetof(Activation, site)), true);
+  Value* place = emit_own_address(out);
+  out.CreateStore(site.tail ? out.CreateOr(place, tail_count) : place,
+                  activation_field(out, 0, offsetof(Activation, site)), true);
   if (call.doesNotReturn()) return;
 
   out.move_to(after(call));
@@ -204,7 +255,7 @@ void Calls::emit_call(const Site& site) {
   if (asks_about_callee) {
     emit_foreign_return(out, site);
   } else if (site.is_undescribed) {
-    emit_foreign_return_test(out);
+    emit_foreign_return_test(out, activation_field(out, 0, 0));
   }
   if (contract) contract->finish();
 }
@@ -213,15 +264,13 @@ void Calls::emit_foreign_return(Emitter& out, const Site& site) {
   CallBase& call = *site.call;
   Value* seen = out.CreateLoad(out.getInt64Ty(), activation_field(out, 1, offsetof(Activation, machine_frame)), true);
   Instruction* rest = out.enter_rare_block(out.CreateICmpNE(seen, emit_callee_frame(out)));
-  if (site.is_undescribed) emit_foreign_return_test(out);
-  // A callee that switches stacks unseen comes back with another fiber's top.
-  out.CreateStore(activation_field(out, 0, 0), out.thread_field(offsetof(ThreadBlock, top)), true);
-  for (const unsigned index : site.handed_over) out.call(Entry::handed_to_foreign_code, {call.getArgOperand(index)});
-  if (site.returns_shadow) {
-    const u64 size = std::min<u64>(function_.getDataLayout().getTypeAllocSize(call.getType()), kArgumentShadowSize);
-    out.CreateMemSetInline(out.thread_local_variable("__msan_retval_tls"), Align(8), out.getInt8(0),
-                           out.getInt64(size));
+  if (site.is_undescribed) {
+    emit_foreign_return_test(out, activation_field(out, 0, 0));
+  } else {
+    out.CreateStore(activation_field(out, 0, 0), out.thread_field(offsetof(ThreadBlock, top)), true);
   }
+  for (const unsigned index : site.handed_over) out.call(Entry::handed_to_foreign_code, {call.getArgOperand(index)});
+  if (site.returns_shadow) clear_result_shadow(out, call.getType());
   out.move_to(rest);
 }
 

@@ -7,7 +7,7 @@
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
 
-#include "plugin/support/emitter.h"
+#include "plugin/calls/tail_calls.h"
 
 namespace omnisan {
 
@@ -16,7 +16,7 @@ struct Contract;
 class Calls {
  public:
   // Before the MemorySanitizer pass, and before any tap is added.
-  Calls(Function& function, u32 checks, const TargetLibraryInfo& library);
+  Calls(Function& function, u32 checks, const TargetLibraryInfo& library, const TailCalls& tail_calls);
 
   // After all other instrumentation.
   void emit();
@@ -30,11 +30,13 @@ class Calls {
     SmallVector<unsigned, 2> handed_over;  // pointers through which a foreign callee may write
     SmallVector<unsigned, 2> references;   // which must not be to freed objects
     const Contract* contract = nullptr;
+    std::optional<TailCall> tail;
   };
 
   Site plan(CallBase& call, const TargetLibraryInfo& library) const;
   void emit_entry();
   void emit_exit(Instruction* exit);
+  Value* emit_choice_of_jump(const Site& site);
   void emit_call(const Site& site);
   void emit_foreign_return(Emitter& out, const Site& site);
   Value* activation_field(Emitter& out, int activation, usize field) const;

@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <algorithm>
 #include <cerrno>
+#include <utility>
 
 #include "abi/load_advice.h"
 #include "base/fatal.h"
@@ -93,6 +94,8 @@ Range mapping_around(uptr address) {
 }
 
 void claim_address_space() {
+  static constinit bool is_claimed = false;
+  if (std::exchange(is_claimed, true)) return;
   if (!stands_before_c_library()) fatal(kLoadAdvice);
   if (const rlimit space = limit_of(RLIMIT_AS); space.rlim_cur != RLIM_INFINITY) {
     if (!set_limit(RLIMIT_AS, {RLIM_INFINITY, RLIM_INFINITY}) || space.rlim_max != RLIM_INFINITY) {

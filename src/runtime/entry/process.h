@@ -16,8 +16,8 @@ const char* initial_variable(std::string_view name);
 // The mapping that holds `address`, or an empty range.
 Range mapping_around(uptr address);
 
-// Maps the planes. If the layout of the process is in the way, it runs the program anew with another, or ends with
-// a message that says what to change.
+// Maps the planes, once. If the layout of the process is in the way, it runs the program anew with another, or ends
+// with a message that says what to change.
 void claim_address_space();
 
 // The main thread's stack, which it first enlarges, since instrumented frames are larger than native ones.

@@ -5,6 +5,7 @@
 #include "entry/compiled/entry_points.h"
 #include "foreign/means.h"
 #include "heap/heap.h"
+#include "lifetime/unannounced_fibers.h"
 #include "sync/libraries.h"
 #include "uninit/healing.h"
 
@@ -55,9 +56,14 @@ OMNISAN_RARE void __omnisan_pass_reference(uptr object, NamedCallee* callee) {
 
 OMNISAN_RARE void __omnisan_return_from_foreign_code() { in_runtime(leave_current_library); }
 
-// Returns the top of the shadow stack, without its tag.
+// For a function that starts while the top of the shadow stack is tagged, or far from its caller. Returns the top,
+// without its tag.
 OMNISAN_RARE uptr __omnisan_enter_callback(const uptr* return_address) {
-  in_runtime([&](Thread& thread) { enter_callback(thread, *return_address); });
+  in_runtime([&](Thread& thread) {
+    const uptr frame = address_of(return_address);
+    if (!is_near_below(frame, top_activation()->machine_frame)) notice_stack_switch(thread, frame);
+    if ((__omnisan_thread.top & kCallbackTag) != 0) enter_callback(thread, *return_address);
+  });
   return address_of(top_activation());
 }
 
