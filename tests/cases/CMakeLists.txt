@@ -10,6 +10,10 @@ foreach(folder IN LISTS folders)
   set_tests_properties(cases.${folder} PROPERTIES ENVIRONMENT_MODIFICATION "${environment}")
 endforeach()
 
+add_test(NAME cases.random COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/tests/check-random-programs --count 3
+  -- --max-funcs 4)
+set_tests_properties(cases.random PROPERTIES ENVIRONMENT_MODIFICATION "${environment}")
+
 # The same cases with the other clang, at one level. Debian installs only one version of libomp at a time.
 if(TARGET omnisan_plugin_19 AND TARGET omnisan_plugin_22)
   add_test(NAME cases.clang22 COMMAND ${check_cases} -O2 ${CMAKE_CURRENT_SOURCE_DIR})
