@@ -11,18 +11,21 @@ omnisan_layer(depot BELOW base)
 omnisan_layer(track BELOW depot symbolize)
 target_include_directories(omnisan_track PUBLIC ${PROJECT_SOURCE_DIR}/include)
 omnisan_layer(finding BELOW depot)
+omnisan_layer(schedule BELOW base)
 omnisan_layer(shadow BELOW options)
 omnisan_layer(thread BELOW shadow finding symbolize)
 omnisan_layer(heap BELOW thread)
 omnisan_layer(report BELOW finding options symbolize)
+omnisan_layer(explore BELOW heap report schedule)
 # The checks are one unit, so that the compiler inlines across them.
-omnisan_layer(checks BELOW heap report
+omnisan_layer(checks BELOW heap report explore
   FOLDERS foreign address uninit race access sync locks lifetime leak undefined crash)
-omnisan_layer(entry BELOW checks track)
+omnisan_layer(hang BELOW checks)
+omnisan_layer(entry BELOW hang track)
 
 # One runtime for the whole process. It needs no C++ library, which the linker is made to prove.
 add_library(omnisan_runtime SHARED $<TARGET_OBJECTS:omnisan_entry>)
-target_link_libraries(omnisan_runtime PRIVATE omnisan_checks omnisan_track)
+target_link_libraries(omnisan_runtime PRIVATE omnisan_hang omnisan_track)
 target_link_options(omnisan_runtime PRIVATE -nostdlib++ -static-libgcc
   LINKER:-z,defs,-z,now,-z,nodelete,-z,initfirst,--gc-sections,--as-needed
   LINKER:--push-state,--no-as-needed,$<TARGET_FILE:omnisan_guard>,--pop-state)

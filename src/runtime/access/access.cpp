@@ -2,6 +2,7 @@
 
 #include "address/address.h"
 #include "address/guards/variable_guards.h"
+#include "explore/explore.h"
 #include "race/race.h"
 #include "uninit/uninit.h"
 
@@ -9,6 +10,8 @@ namespace omnisan {
 
 bool check_access(Thread& thread, const Access& access) {
   if (access.range.begin == access.range.end) return true;
+  if (announces_accesses(thread)) [[unlikely]]
+    explore::announce_access(thread, access);
   if (!(has_planes(access.range) && is_addressable(access.range)) && !check_address(thread, access)) {
     if (access.writes()) excuse_damage_in_frames(access.range);
     return false;

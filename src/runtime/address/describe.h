@@ -26,6 +26,9 @@ void describe_block(Finding& finding, const Block& block);
 // Called inside the runtime, before each address error is reported.
 inline constinit void (*on_address_error)(const Finding&) = nullptr;
 
+// Called for each finding, to tell how a schedule has steered the run.
+inline constinit void (*add_to_finding)(Finding&) = nullptr;
+
 // Adds the creation of the threads that the finding names, and reports it.
 void submit(Finding& finding);
 

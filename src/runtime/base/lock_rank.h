@@ -38,6 +38,8 @@ enum class LockRank : u8 {
   kPrinting,
 
   // Each guards one table, and only allocates while it is held.
+  kLookout,
+  kExploration,
   kJudge,
   kArrivals,
   kReportedKeys,

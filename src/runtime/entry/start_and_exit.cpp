@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "abi/run_folder.h"
 #include "entry/binding/loading.h"
 #include "entry/compiled/entry_points.h"
 #include "entry/interpose.h"
@@ -17,6 +18,7 @@
 #include "entry/process.h"
 #include "entry/segments.h"
 #include "entry/tracking.h"
+#include "explore/explore.h"
 #include "leak/blame.h"
 #include "leak/memory_map.h"
 #include "lifetime/allocation.h"
@@ -45,6 +47,7 @@ void start_runtime() {
   start_depots(
       {static_cast<u32>(options.origin_history_size), static_cast<u32>(options.origin_history_per_stack_limit)});
   start_sync_objects();
+  start_exploring(initial_variable(schedule::kVariable), initial_variable(run_folder::kVariable) != nullptr);
   thread_registry.start(thread_registry.create(nullptr, 0, false), pthread_self(), prepare_main_stack());
 }
 
@@ -70,6 +73,7 @@ void adopt_thread() {
 void check_at_exit() {
   Thread& thread = current_thread();
   if (is_busy(thread)) return;
+  if (is_exploring) in_runtime(explore::announce_exit);
   pause_other_threads(thread);
   in_runtime([](Thread& self) {
     if (!options.detect_address_errors) return;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/function_ref.h"
+#include "explore/explore.h"
 #include "lifetime/allocation.h"
 
 namespace omnisan {
@@ -39,12 +40,16 @@ OMNISAN_INLINE uptr allocate_tracked(Thread& thread, Caller caller, const Reques
 }
 
 OMNISAN_INLINE void release_tracked(Thread& thread, Caller caller, uptr address, const Release& how) {
+  if (is_exploring) [[unlikely]]
+    explore::announce_free(thread, caller, address);
   if (is_tracking_memory) [[unlikely]]
     return tracking::release(thread, caller, address, how);
   release(thread, caller, address, how);
 }
 
 OMNISAN_INLINE uptr reallocate_tracked(Thread& thread, Caller caller, uptr address, usize size) {
+  if (is_exploring) [[unlikely]]
+    explore::announce_free(thread, caller, address);
   if (is_tracking_memory) [[unlikely]]
     return tracking::reallocate(thread, caller, address, size);
   return reallocate(thread, caller, address, size);

@@ -1,15 +1,13 @@
 #include "leak/stopped_threads.h"
 
-#include <fcntl.h>
 #include <linux/futex.h>
 
 #include <cerrno>
 #include <climits>
 #include <csignal>
 
-#include "base/text.h"
+#include "base/tasks.h"
 #include "platform/glibc/threads.h"
-#include "platform/linux/directory.h"
 #include "platform/x86_64/signal_context.h"
 #include "thread/registry.h"
 
@@ -21,6 +19,7 @@ constexpr int kStopSignal = glibc::kSetIdSignal;
 constexpr u64 kStopSignalBit = u64{1} << (kStopSignal - 1);
 
 constinit KernelAction library_action{};
+constinit std::atomic<void (*)(const ucontext_t&)> tick_handler{nullptr};
 
 constinit SpinLock<LockRank::kStopping> stopping_lock;
 constinit std::atomic<int> stop_number{0};  // grows when a stop ends
@@ -35,6 +34,8 @@ void restart_call(long number, ucontext_t& context) {
 }
 
 void on_stop_signal(int number, siginfo_t* info, void* context) {
+  if (info->si_code == SI_TIMER && tick_handler != nullptr)
+    return tick_handler.load()(*static_cast<ucontext_t*>(context));
   if (info->si_code != SI_QUEUE) {
     if (address_of(library_action.handler) > address_of(SIG_IGN)) library_action.handler(number, info, context);
     return;
@@ -64,42 +65,22 @@ void install_handler() {
   kernel::rt_sigaction(kStopSignal, &ours, nullptr, sizeof(u64));
 }
 
-bool read_task_file(int kernel_id, const char* name, Text& text) {
-  FixedText<64> path;
-  path << "/proc/self/task/" << kernel_id << '/' << name;
-  return read_file(path.c_str(), text);
-}
-
-std::string_view field_of(std::string_view status, std::string_view heading) {
-  const usize at = status.find(heading);
-  status.remove_prefix(at == std::string_view::npos ? status.size() : at + heading.size());
-  return take_until(status, "\n");
-}
-
 // For a thread that is slow to answer.
 StoppedThreads::State examine(int kernel_id) {
-  Text status;
-  if (!read_task_file(kernel_id, "status", status) || field_of(status.view(), "State:\t").starts_with('Z')) {
-    return StoppedThreads::State::kGone;
-  }
+  const TaskStatus status(kernel_id);
+  if (status.has_ended()) return StoppedThreads::State::kGone;
   // One that runs may block the signal only for a moment.
-  std::string_view blocked = field_of(status.view(), "SigBlk:\t");
-  std::string_view pending = field_of(status.view(), "SigPnd:\t");
-  const bool sleeps = field_of(status.view(), "State:\t").starts_with('S');
-  const bool deaf = sleeps && (take_number(blocked, "", 16) & take_number(pending, "", 16) & kStopSignalBit) != 0;
+  const bool deaf = status.sleeps() && (status.blocked_signals() & status.pending_signals() & kStopSignalBit) != 0;
   return deaf ? StoppedThreads::State::kDeaf : StoppedThreads::State::kAsked;
 }
 
-void for_each_task(FunctionRef<void(int)> visit) {
-  const long folder = kernel::openat(AT_FDCWD, "/proc/self/task", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (failed(folder)) return;
-  for_each_name_in(folder, [&](std::string_view name) {
-    if (const u64 id = take_number(name, "", 10)) visit(static_cast<int>(id));
-  });
-  kernel::close(folder);
-}
-
 }  // namespace
+
+int take_own_signal(void (*on_tick)(const ucontext_t&)) {
+  tick_handler = on_tick;
+  install_handler();
+  return kStopSignal;
+}
 
 StoppedThreads::StoppedThreads() {
   while (ask_new_tasks()) wait_for_answers();
@@ -134,14 +115,8 @@ bool StoppedThreads::ask_new_tasks() {
 void StoppedThreads::ask(int kernel_id) {
   const usize at = position_of(kernel_id);
   if (kernel_id == kernel_thread_id() || (at < tasks_.size() && tasks_[at].kernel_id == kernel_id)) return;
-  Task task{kernel_id, State::kAsked};
-  // The number, six arguments, the stack pointer and the program counter; or a word, if it is in no call.
-  if (Text call; read_task_file(kernel_id, "syscall", call) && std::ranges::count(call.view(), ' ') == 8) {
-    std::string_view rest = call.view();
-    task.system_call = static_cast<long>(take_number(rest, " ", 10));
-    for (int word = 0; word < 7; ++word) task.stack_pointer = take_number(rest, " ", 16);
-    task.pc = take_number(rest, "\n", 16);
-  }
+  const TaskCall call = call_of_task(kernel_id);
+  Task task{kernel_id, State::kAsked, call.call.number, call.stack_pointer, call.pc};
   install_handler();
   siginfo_t info{};
   info.si_signo = kStopSignal;

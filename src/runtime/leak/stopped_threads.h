@@ -17,6 +17,9 @@ struct StoppedThread {
   StoppedThread* next = nullptr;
 };
 
+// Returns the signal that stops threads, which no program can block or handle. When a timer sends it, `on_tick` runs.
+int take_own_signal(void (*on_tick)(const ucontext_t&));
+
 // The other threads must be paused, so that none is stopped with a lock of the runtime.
 class StoppedThreads {
  public:

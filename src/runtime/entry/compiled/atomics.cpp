@@ -1,6 +1,7 @@
 // Atomic instructions and fences of compiled code.
 #include "entry/compiled/atomics.h"
 
+#include "entry/announce.h"
 #include "entry/compiled/entry_points.h"
 #include "sync/atomics.h"
 
@@ -50,6 +51,7 @@ void resume_atomic(OpenAtomic suspended) {
 u64 __omnisan_begin_atomic(uptr address, usize size, u32 flags) {
   Thread& thread = current_thread();
   if (is_busy(thread)) return kSkipped;
+  announce_atomic(thread, OMNISAN_RETURN_ADDRESS(), {address, address + size}, flags);
   if ((flags & kWrites) != 0) {
     prefetch_to_write(hot_of(address));
     prefetch_to_write(pointer_to(address));
@@ -71,6 +73,7 @@ void __omnisan_end_atomic(uptr address, usize size, u32 flags, u64 begun) {
 
 u64 __omnisan_atomic_load(uptr address, usize size, u32 flags) {
   Thread& thread = current_thread();
+  announce_atomic(thread, OMNISAN_RETURN_ADDRESS(), {address, address + size}, kReads);
   if (tracking_races()) prefetch_for_read(address, thread.lane_column);
   u64 value = load_sized(address, size);  // a fault must come now, while no lock is held
   if (is_busy(thread)) return value;

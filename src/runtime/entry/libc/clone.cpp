@@ -3,6 +3,7 @@
 
 #include "entry/interpose.h"
 #include "entry/libc/fork.h"
+#include "entry/libc/threading/lookout.h"
 #include "platform/linux/forks.h"
 #include "report/reporter.h"
 
@@ -45,6 +46,10 @@ OMNISAN_INTERPOSE(int, clone, int (*function)(void*), void* stack, int flags, vo
 }
 
 OMNISAN_INTERPOSE(long, syscall, long number, long a, long b, long c, long d, long e, long f) {
+  if (number == SYS_futex && may_watch_futex({number, {uptr(a), uptr(b), uptr(c), uptr(d)}})) {
+    return wait_under_watch({Wait::Kind::kFutex, OMNISAN_CALLER(), static_cast<uptr>(a)},
+                            [&] { return OMNISAN_REAL(syscall)(number, a, b, c, d, e, f); });
+  }
   if (!is_plain_fork(number, a, b)) [[clang::musttail]]
     return OMNISAN_REAL(syscall)(number, a, b, c, d, e, f);
   prepare_for_fork();

@@ -6,6 +6,8 @@
 #include "address/thread_locals.h"
 #include "entry/in_runtime.h"
 #include "entry/libc/signals.h"
+#include "entry/libc/threading/lookout.h"
+#include "explore/explore.h"
 #include "lifetime/threads.h"
 #include "platform/glibc/streams.h"
 #include "thread/registry.h"
@@ -31,6 +33,8 @@ void after_fork_in_child() OMNISAN_UNLOCKS(pause_lock) {
   unguard_other_thread_locals();
   forget_joins_of_parent();
   note_new_process();
+  forget_waits();
+  if (is_exploring) explore::forget_other_threads();
   resume_other_threads();
   leave(current_thread());
 }

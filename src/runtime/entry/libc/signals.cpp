@@ -11,6 +11,7 @@
 #include "entry/interpose.h"
 #include "entry/libc/faults.h"
 #include "entry/libc/interruptions.h"
+#include "entry/libc/threading/lookout.h"
 #include "lifetime/signal_safety.h"
 #include "platform/x86_64/signal_context.h"
 #include "shadow/memory_state.h"
@@ -94,6 +95,7 @@ class InterruptedState {
 void run_handler(Handler handler, siginfo_t* info, ucontext_t* context) {
   const InterruptedState interrupted(SavedRegisters(*context).pc());
   in_runtime([&](Thread& thread) {
+    end_wait(thread);
     installations.acquire(thread);
     sendings[info->si_signo].acquire(thread);
   });

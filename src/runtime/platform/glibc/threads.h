@@ -6,6 +6,10 @@
 
 #include "platform/compiler.h"
 
+// The form of clean-up handler that needs neither exceptions nor setjmp.
+extern "C" void _pthread_cleanup_push(_pthread_cleanup_buffer* buffer, void (*routine)(void*), void* argument);
+extern "C" void _pthread_cleanup_pop(_pthread_cleanup_buffer* buffer, int execute);
+
 namespace omnisan::glibc {
 
 // It keeps these two for pthread_cancel and for setuid, and must always get them.

@@ -28,6 +28,14 @@ const char* name_or_remark(const Evidence& piece) {
     case Remark::kHolderStayedInParent:
       return "That thread held the lock when the process forked, and does not exist in the child";
     case Remark::kHolderEnded: return "That thread has ended without unlocking it";
+    case Remark::kWaitsForCondition: return "A condition variable is waited for";
+    case Remark::kWaitsForSemaphore: return "A semaphore is waited for";
+    case Remark::kWaitsAtBarrier: return "A barrier is waited at";
+    case Remark::kWaitsForFutex: return "A futex is waited for";
+    case Remark::kLastNotified: return "It was last notified here";
+    case Remark::kNeverNotified: return "It has never been notified";
+    case Remark::kAllThreadsWait: return "Every thread waits with no time limit, so none is left to end a wait";
+    case Remark::kHeldBack: return "The schedule let other threads go first at this step";
     case Remark::kRelockedByHolder: return "A lock was taken again by its holder, which would wait for ever";
     case Remark::kUnlockedByStranger: return "A lock that another thread holds was unlocked";
     case Remark::kUnlockedWhileFree: return "A lock that is not held was unlocked";

@@ -2,7 +2,9 @@
 #include <pthread.h>
 
 #include "entry/interpose.h"
+#include "entry/libc/threading/lookout.h"
 #include "entry/libc/threading/made_or_destroyed.h"
+#include "explore/explore.h"
 #include "sync/barriers.h"
 
 namespace omnisan {
@@ -28,8 +30,12 @@ OMNISAN_INTERPOSE(int, pthread_barrier_wait, pthread_barrier_t* barrier) {
     note_object_used(thread, caller, address_of(barrier));
     ticket = arrive_at_barrier(thread, address_of(barrier));
   });
-  const int result = OMNISAN_REAL(pthread_barrier_wait)(barrier);
-  in_runtime([&](Thread& thread) { leave_barrier(thread, ticket); });
+  const int result = wait_under_watch({Wait::Kind::kBarrier, caller, address_of(barrier)},
+                                      [&] { return OMNISAN_REAL(pthread_barrier_wait)(barrier); });
+  in_runtime([&](Thread& thread) {
+    leave_barrier(thread, ticket);
+    if (is_exploring) explore::note_barrier_passed(thread);
+  });
   return result;
 }
 

@@ -1,21 +1,23 @@
 // Mutexes, read-write locks, spin locks and condition variables.
 #include "entry/libc/threading/locks.h"
 
+#include "entry/announce.h"
 #include "entry/interpose.h"
 #include "entry/libc/threading/c11.h"
+#include "entry/libc/threading/lookout.h"
 #include "entry/libc/threading/made_or_destroyed.h"
 #include "entry/libc/threading/waiting.h"
+#include "hang/hang_report.h"
 #include "locks/dead_holders.h"
 #include "locks/locks.h"
 #include "platform/glibc/threads.h"
 #include "sync/sync.h"
 #include "thread/registry.h"
 
-// The form of clean-up handler that needs neither exceptions nor setjmp.
-extern "C" void _pthread_cleanup_push(_pthread_cleanup_buffer* buffer, void (*routine)(void*), void* argument);
-extern "C" void _pthread_cleanup_pop(_pthread_cleanup_buffer* buffer, int execute);
-
 namespace omnisan {
+
+static void announce_waking(Caller caller, pthread_mutex_t* mutex);
+
 namespace {
 
 u32 unlock_flags(const pthread_mutex_t* mutex) {
@@ -47,6 +49,7 @@ void misuse(Caller caller, const volatile void* lock, Remark what) {
 template <typename Take, typename TakeBy>
 OMNISAN_INLINE int take_read_write_lock(Caller caller, pthread_rwlock_t* lock, u32 flags, Take take, Take try_take,
                                         TakeBy take_by) {
+  announce(Step::kLock, caller, lock);
   int error = 0;
   if (!options.detect_deadlocks || glibc::is_process_shared(lock)) {
     error = take(lock);
@@ -67,6 +70,7 @@ OMNISAN_INLINE int wait_with(Caller caller, pthread_cond_t* condition, pthread_m
     u32 flags = 0;
     int error = 0;
   } relock{caller, mutex};
+  announce(Step::kWait, caller, condition);
   const u32 flags = unlock_flags(mutex);
   in_runtime([&](Thread& thread) {
     note_object_used(thread, caller, address_of(condition));
@@ -82,6 +86,7 @@ OMNISAN_INLINE int wait_with(Caller caller, pthread_cond_t* condition, pthread_m
       },
       &relock);
   relock.error = real_wait();
+  if (is_exploring && (relock.error == 0 || relock.error == ETIMEDOUT)) announce_waking(caller, mutex);
   _pthread_cleanup_pop(&buffer, relock.error == EPERM || relock.error == ENOTRECOVERABLE ? 0 : 1);
   return relock.error;
 }
@@ -107,6 +112,7 @@ OMNISAN_INLINE int wait_with(Caller caller, pthread_cond_t* condition, pthread_m
 #define OMNISAN_TRIES(name, flags, parameters, arguments)                                                     \
   OMNISAN_INTERPOSE(int, name, OMNISAN_UNPACK parameters) {                                                   \
     const Caller caller = OMNISAN_CALLER();                                                                   \
+    announce(Step::kLock, caller, object);                                                                    \
     return after_locking(OMNISAN_REAL(name)(OMNISAN_UNPACK arguments), caller, object, kMayGiveUp | (flags)); \
   }
 
@@ -121,11 +127,12 @@ OMNISAN_INLINE int wait_with(Caller caller, pthread_cond_t* condition, pthread_m
     return wait_with(OMNISAN_CALLER(), object, mutex, [&] { return OMNISAN_REAL(name)(OMNISAN_UNPACK arguments); }); \
   }
 
-#define OMNISAN_WAKES(name)                                                                    \
-  OMNISAN_INTERPOSE(int, name, pthread_cond_t* object) {                                       \
-    const Caller caller = OMNISAN_CALLER();                                                    \
-    in_runtime([&](Thread& thread) { note_object_used(thread, caller, address_of(object)); }); \
-    return OMNISAN_REAL(name)(object);                                                         \
+#define OMNISAN_WAKES(name)                                                                     \
+  OMNISAN_INTERPOSE(int, name, pthread_cond_t* object) {                                        \
+    const Caller caller = OMNISAN_CALLER();                                                     \
+    announce(Step::kNotify, caller, object);                                                    \
+    in_runtime([&](Thread& thread) { note_notification(thread, caller, address_of(object)); }); \
+    return OMNISAN_REAL(name)(object);                                                          \
   }
 
 // clang-format off
@@ -154,20 +161,34 @@ OMNISAN_MAKES(pthread_cond_init, (pthread_cond_t* object, const pthread_condattr
 OMNISAN_MAKES(pthread_cond_destroy, (pthread_cond_t* object), (object))
 OMNISAN_WAKES(pthread_cond_signal)
 OMNISAN_WAKES(pthread_cond_broadcast)
-OMNISAN_WAITS(pthread_cond_wait, (pthread_cond_t* object, pthread_mutex_t* mutex), (object, mutex))
 OMNISAN_WAITS(pthread_cond_timedwait, (pthread_cond_t* object, pthread_mutex_t* mutex, const timespec* limit), (object, mutex, limit))
 OMNISAN_WAITS(pthread_cond_clockwait, (pthread_cond_t* object, pthread_mutex_t* mutex, clockid_t clock, const timespec* limit), (object, mutex, clock, limit))
 // clang-format on
 
+static int wait_without_limit(Caller caller, pthread_cond_t* condition, pthread_mutex_t* mutex);
+
+OMNISAN_INTERPOSE(int, pthread_cond_wait, pthread_cond_t* condition, pthread_mutex_t* mutex) {
+  return wait_without_limit(OMNISAN_CALLER(), condition, mutex);
+}
+
+static int wait_without_limit(Caller caller, pthread_cond_t* condition, pthread_mutex_t* mutex) {
+  return wait_with(caller, condition, mutex, [&] {
+    return wait_under_watch({Wait::Kind::kCondition, caller, address_of(condition)},
+                            [&] { return OMNISAN_REAL(pthread_cond_wait)(condition, mutex); });
+  });
+}
+
 OMNISAN_INTERPOSE(int, pthread_mutex_trylock, pthread_mutex_t* mutex) { return try_mutex(OMNISAN_CALLER(), mutex); }
 
 int try_mutex(Caller caller, pthread_mutex_t* mutex) {
+  announce(Step::kLock, caller, mutex);
   return after_locking(OMNISAN_REAL(pthread_mutex_trylock)(mutex), caller, mutex, kMayGiveUp);
 }
 
 OMNISAN_INTERPOSE(int, pthread_mutex_lock, pthread_mutex_t* mutex) { return lock_mutex(OMNISAN_CALLER(), mutex); }
 
 int lock_mutex(Caller caller, pthread_mutex_t* mutex) {
+  announce(Step::kLock, caller, mutex);
   int error = 0;
   if (!options.detect_deadlocks || !glibc::MutexKind(mutex).is_ordinary()) {
     error = OMNISAN_REAL(pthread_mutex_lock)(mutex);
@@ -178,6 +199,15 @@ int lock_mutex(Caller caller, pthread_mutex_t* mutex) {
   }
   if (error == EINVAL && glibc::MutexKind(mutex).is_destroyed()) misuse(caller, mutex, Remark::kLockedAfterDestruction);
   return after_locking(error, caller, mutex, 0);
+}
+
+// Giving the mutex up for a hold is as if the wait had been slow to take it back.
+static void announce_waking(Caller caller, pthread_mutex_t* mutex) {
+  if (!explore::may_hold() || !glibc::MutexKind(mutex).is_ordinary() || !current_thread().holds.empty())
+    return announce(Step::kWake, caller, mutex);
+  OMNISAN_REAL(pthread_mutex_unlock)(mutex);
+  announce(Step::kWake, caller, mutex);
+  OMNISAN_REAL(pthread_mutex_lock)(mutex);
 }
 
 OMNISAN_INTERPOSE(int, pthread_rwlock_rdlock, pthread_rwlock_t* lock) {
@@ -194,6 +224,7 @@ OMNISAN_INTERPOSE(int, pthread_rwlock_wrlock, pthread_rwlock_t* lock) {
 // ours may therefore be the parent's.
 OMNISAN_DEFINE(int, pthread_spin_lock, pthread_spinlock_t* lock) {
   const Caller caller = OMNISAN_CALLER();
+  announce(Step::kLock, caller, lock);
   Backoff backoff;
   const auto spin_for_a_while = [&](const timespec* /*limit*/) {
     constexpr int kRoundsOfAboutOneSlice = 2500;
@@ -225,8 +256,7 @@ OMNISAN_DEFINE(void, mtx_destroy, pthread_mutex_t* mutex) {
 OMNISAN_DEFINE(int, mtx_lock, pthread_mutex_t* mutex) { return c11_result(lock_mutex(OMNISAN_CALLER(), mutex)); }
 
 OMNISAN_DEFINE(int, cnd_wait, pthread_cond_t* condition, pthread_mutex_t* mutex) {
-  return c11_result(
-      wait_with(OMNISAN_CALLER(), condition, mutex, [&] { return OMNISAN_REAL(pthread_cond_wait)(condition, mutex); }));
+  return c11_result(wait_without_limit(OMNISAN_CALLER(), condition, mutex));
 }
 
 OMNISAN_DEFINE(int, cnd_timedwait, pthread_cond_t* condition, pthread_mutex_t* mutex, const timespec* limit) {

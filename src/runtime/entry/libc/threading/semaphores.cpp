@@ -1,7 +1,9 @@
 // POSIX semaphores.
 #include <semaphore.h>
 
+#include "entry/announce.h"
 #include "entry/interpose.h"
+#include "entry/libc/threading/lookout.h"
 #include "entry/libc/threading/made_or_destroyed.h"
 #include "sync/sync.h"
 
@@ -18,6 +20,7 @@ OMNISAN_INTERPOSE(int, sem_destroy, sem_t* semaphore) {
 
 OMNISAN_INTERPOSE(int, sem_post, sem_t* semaphore) {
   const Caller caller = OMNISAN_CALLER();
+  announce(Step::kSemaphore, caller, semaphore);
   in_runtime([&](Thread& thread) { release_through(thread, caller, address_of(semaphore)); });
   return OMNISAN_REAL(sem_post)(semaphore);
 }
@@ -26,15 +29,28 @@ OMNISAN_INTERPOSE(int, sem_post, sem_t* semaphore) {
 #define OMNISAN_READS_SEMAPHORE(name)                                                                             \
   OMNISAN_INTERPOSE(int, name, sem_t* semaphore, uptr second, uptr third) {                                       \
     const Caller caller = OMNISAN_CALLER();                                                                       \
+    announce(Step::kSemaphore, caller, semaphore);                                                                \
     const int result = OMNISAN_REAL(name)(semaphore, second, third);                                              \
     if (result == 0) in_runtime([&](Thread& thread) { acquire_through(thread, caller, address_of(semaphore)); }); \
     return result;                                                                                                \
   }
 
-OMNISAN_READS_SEMAPHORE(sem_wait)
 OMNISAN_READS_SEMAPHORE(sem_trywait)
 OMNISAN_READS_SEMAPHORE(sem_timedwait)
 OMNISAN_READS_SEMAPHORE(sem_clockwait)
 OMNISAN_READS_SEMAPHORE(sem_getvalue)
+
+OMNISAN_INTERPOSE(int, sem_wait, sem_t* semaphore) {
+  const Caller caller = OMNISAN_CALLER();
+  announce(Step::kSemaphore, caller, semaphore);
+  const auto real_wait = [&] { return OMNISAN_REAL(sem_wait)(semaphore); };
+  // One that will hardly sleep is not worth a timer.
+  int value = 0;
+  OMNISAN_REAL(sem_getvalue)(semaphore, address_of(&value), 0);
+  const int result =
+      value > 0 ? real_wait() : wait_under_watch({Wait::Kind::kSemaphore, caller, address_of(semaphore)}, real_wait);
+  if (result == 0) in_runtime([&](Thread& thread) { acquire_through(thread, caller, address_of(semaphore)); });
+  return result;
+}
 
 }  // namespace omnisan

@@ -11,8 +11,10 @@
 #include "entry/libc/faults.h"
 #include "entry/libc/signals.h"
 #include "entry/libc/threading/c11.h"
+#include "entry/libc/threading/lookout.h"
 #include "entry/libc/threading/waiting.h"
 #include "entry/tracking.h"
+#include "explore/explore.h"
 #include "lifetime/locals.h"
 #include "lifetime/threads.h"
 #include "locks/dead_holders.h"
@@ -52,6 +54,7 @@ void on_thread_exit(void* /*value*/) {
     unguard_own_thread_locals();
     tracking::stack_ended();
     thread_registry.mark_exiting(thread);
+    leave_a_lookout(thread);
   });
 }
 
@@ -137,6 +140,7 @@ OMNISAN_INLINE int join_thread(Caller caller, pthread_t handle, void** result, J
   if (joined != nullptr) {
     in_runtime([&](Thread& thread) {
       note_joined(thread, caller, handle);
+      if (is_exploring) explore::note_joined(thread, *joined);
       thread_registry.retire(*joined, id, &thread);
     });
   }
@@ -184,6 +188,7 @@ static int create_thread(Caller caller, pthread_t* handle, const pthread_attr_t*
     const StackId stack = inside.thread.stack_id(caller);
     Thread& thread = thread_registry.create(&inside.thread, stack, attributes.detached());
     note_thread_created(thread, caller, stack, attributes.detached());
+    if (is_exploring) explore::note_created(inside.thread, thread);
     launch = create<Launch>(Launch{routine, argument, &thread, attributes.given_stack, attributes.stack_size});
   }
   if (!attributes.has_signal_mask()) launch->signal_mask = blocked.previous;

@@ -3,6 +3,7 @@
 #include <cerrno>
 
 #include "entry/in_runtime.h"
+#include "entry/libc/threading/lookout.h"
 
 namespace omnisan {
 namespace {
@@ -18,13 +19,21 @@ timespec end_of_next_slice() {
 }  // namespace
 
 int wait_watchfully(Caller caller, const Awaited& awaited, FunctionRef<int(const timespec*)> wait_until) {
+  const Wait wait{awaited.lock != 0 ? Wait::Kind::kLock : Wait::Kind::kJoin, caller, awaited.lock, awaited.thread};
+  in_runtime([&](Thread& thread) { start_wait(thread, wait); });
   for (bool is_known = false;; is_known = true) {
     const timespec limit = end_of_next_slice();
     if (const int error = wait_until(&limit); error != ETIMEDOUT) {
-      if (is_known) in_runtime(note_wait_ended);
+      in_runtime([is_known](Thread& thread) {
+        end_wait(thread);
+        if (is_known) note_wait_ended(thread);
+      });
       return error;
     }
-    in_runtime([&](Thread& thread) { note_still_waiting(thread, caller, awaited); });
+    in_runtime([&](Thread& thread) {
+      note_still_waiting(thread, caller, awaited);
+      renew_wait(thread, wait);
+    });
   }
 }
 
