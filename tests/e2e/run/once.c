@@ -10,6 +10,11 @@
 // RUN: %status 66 %omnisan run --baseline %t.old.json -- %t more 2>&1 | FileCheck %s --check-prefix=MORE
 // MORE: memory-leak 1 once.c:{{[0-9]+}} in xmalloc, from once.c:{{[0-9]+}} in serve
 // MORE-NEXT: 1 new finding, 1 known
+//
+// Two bugs also stay two in a program without symbols.
+// RUN: %cc -s %s -o %t.stripped && %status 66 %omnisan run --json %t.json -- %t.stripped
+// RUN: %omnisan run --baseline %t.json -- %t.stripped
+// RUN: %status 66 %omnisan run --baseline %t.json -- %t.stripped more
 #include <stdlib.h>
 
 static void* volatile held;

@@ -169,7 +169,9 @@ FrameKey FrameKey::of(const SourceFrame& frame) {
   // Where the optimizer has merged two lines, a frame keeps its file and has no line.
   const bool is_system = is_of_system(frame.file) || is_of_system(frame.module) || frame.function == "_start";
   const std::string_view home = frame.file.empty() ? frame.module : frame.file;
-  return {.function = followed_by(fnv1a(without_suffix(frame.function)), fnv1a(base_name(home))),
+  // Without a name, only the address tells two functions apart, though it changes with each build.
+  const u64 name = frame.function.empty() ? frame.module_offset : fnv1a(without_suffix(frame.function));
+  return {.function = followed_by(name, fnv1a(base_name(home))),
           .bare_name = fnv1a(omnisan::bare_name(frame.function)),
           .line = followed_by(fnv1a(home), frame.line != 0 ? frame.line : frame.module_offset),
           .standing = is_system            ? Standing::kSystem

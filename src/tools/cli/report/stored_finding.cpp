@@ -113,9 +113,11 @@ std::optional<std::string> derive_fingerprint(const Json& finding) {
                                   .function = text_in(object_in(piece, "place"), "function")});
     for (const Json& frame : array_in(piece, "frames")) {
       if (frame.value("runtime", false)) continue;
-      clue.frames.push_back(FrameKey::of({.function = text_in(frame, "function"),
-                                          .file = text_in(frame, "file"),
-                                          .module = text_in(frame, "module")}));
+      clue.frames.push_back(
+          FrameKey::of({.function = text_in(frame, "function"),
+                        .file = text_in(frame, "file"),
+                        .module = text_in(frame, "module"),
+                        .module_offset = std::strtoull(frame.value("offset", "").c_str(), nullptr, 16)}));
     }
   }
   return fmt::format("{:016x}", identify(text_in(finding, "kind"), clues).fingerprint);
