@@ -33,6 +33,7 @@ struct Task {
   u32 marks = 0;
   u64 times = 0;
   u32 passes = 0;
+  u32 early_arrivals = 0;  // at its `until`
   u64 spent = 0;
   ThreadId last_held = kNoThread;
   bool is_open = false;  // a thread is held at its point now, and none has passed
@@ -129,6 +130,22 @@ void note_passing(const Thread& thread, Steering& own, const Event& event, const
   }
 }
 
+// A replay must not depend on who comes first. So a thread that is to pass a held one gives that time to get there.
+void await_held_thread(Thread& thread, Arrival arrival, const Place& place) {
+  constexpr u32 kMostEarlyArrivals = 3;
+  u64 limit = 0;
+  {
+    const Locked locked(holds_lock);
+    for (const u32 index : place.holds_until) {
+      Task& task = tasks[index];
+      const bool is_soon_due = task.passes == 0 && task.hold.from <= kMostEarlyArrivals;
+      if (task.hold.until.step == arrival.step && is_soon_due && task.early_arrivals++ < kMostEarlyArrivals)
+        limit = std::max(limit, task.hold.limit);
+    }
+  }
+  if (limit != 0) stand_by(thread, limit, [] { return held_thread != nullptr; });
+}
+
 void remember(const Thread& thread, StackId stack, const schedule::Hold& hold) OMNISAN_REQUIRES(holds_lock) {
   constexpr usize kMostThreads = 64;
   past_holds.erase_if([&](const PastHold& past) { return past.thread == thread.id; });
@@ -167,6 +184,7 @@ void hold_as_planned(Thread& thread, const Event& event, const Place& place) {
       if (tasks[index].is_due(event.arrival)) due.push_back(&tasks[index]);
     }
     if (due.empty()) return;
+    if (time_held >= followed->budget) tell_once(Mark::kBudgetSpent);
     const bool must_put_off = held_thread != nullptr || time_held >= followed->budget;
     for (Task* task : due) {
       if (must_put_off || task != due[0]) task->mark(Mark::kPutOff);
@@ -232,6 +250,9 @@ void steer(Thread& thread, const Event& event) {
   thread.met_while_held = 0;
   follow_up(thread, own);
   const Place& place = place_of(event.arrival);
+  const bool may_be_early = !place.holds_until.empty() && place.holds_at.empty() && held_thread == nullptr;
+  if (may_be_early && !followed->seeks_suspects && thread.holds.empty())
+    await_held_thread(thread, event.arrival, place);
   // A thread that another waits for is not held itself.
   note_passing(thread, own, event, place);
   if (own.gives_way_to != nullptr) return;

@@ -2,6 +2,7 @@
 
 #include "base/tasks.h"
 #include "platform/linux/clocks.h"
+#include "platform/linux/input_wait.h"
 #include "thread/pause.h"
 #include "thread/registry.h"
 #include "thread/waits.h"
@@ -9,7 +10,7 @@
 namespace omnisan::explore {
 namespace {
 
-enum class Others : u8 { kStuck, kAsleep, kRunnable };
+enum class Others : u8 { kStuck, kAwaitingInput, kAsleep, kRunnable };
 
 Others look_at_others(const Thread& self) {
   struct Other {
@@ -29,7 +30,7 @@ Others look_at_others(const Thread& self) {
     if (task.is_runnable) return Others::kRunnable;
     const bool is_stuck =
         other.is_in_sliced_wait ? task.call.number == SYS_futex : FutexWait::endless(task.call).has_value();
-    if (!is_stuck) most = Others::kAsleep;
+    if (!is_stuck) most = std::max(most, waits_for_input(task.call) ? Others::kAwaitingInput : Others::kAsleep);
   }
   return most;
 }
@@ -58,7 +59,8 @@ Ending stand_by(Thread& self, u64 limit, FunctionRef<bool()> is_done) {
     const Others others = look_at_others(self);
     const u64 waited_before = std::exchange(waited, microseconds_now() - start);
     if (others != Others::kRunnable) idled += waited - waited_before;
-    stuck_looks = others == Others::kStuck ? stuck_looks + 1 : 0;
+    const bool are_stuck = others == Others::kStuck || (others == Others::kAwaitingInput && 3 * idled >= limit);
+    stuck_looks = are_stuck ? stuck_looks + 1 : 0;
     if (is_done()) break;
     if (stuck_looks == kLooksToBeSure) return Ending::kOthersStuck;
     if (waited < limit) continue;

@@ -8,7 +8,7 @@ namespace omnisan::explore {
 
 enum class Ending : u8 {
   kDone,
-  kOthersStuck,  // each waits, with no limit, for a futex
+  kOthersStuck,  // each waits, with no limit, for a futex; or for input, and a third of the time has passed
   kOutOfTime,
 };
 

@@ -32,6 +32,7 @@ enum class Mark : u8 {
   kHasThreads,
   kRested,  // for a while, accesses went unseen in order to save time
   kTooManySuspects,
+  kBudgetSpent,
 };
 
 constexpr bool is_suspect(Mark mark) { return mark < Mark::kPutOff; }

@@ -3,13 +3,15 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/cli/(mem|report)/")
+list(FILTER sources EXCLUDE REGEX "/cli/(explore|mem|report)/")
+add_subdirectory(explore)
 add_subdirectory(mem)
 add_subdirectory(report)
 add_executable(omnisan ${sources})
 # CLI11 takes much longer to compile at higher levels.
 target_compile_options(omnisan PRIVATE -O1)
 target_link_libraries(omnisan PRIVATE
+  omnisan_exploration
   omnisan_findings
   omnisan_toolchain
   omnisan_mem

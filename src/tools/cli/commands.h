@@ -12,6 +12,7 @@ namespace omnisan::cli {
 
 // One add_NAME_command(CLI::App& app) per subcommand, in alphabetical order.
 void add_doctor_command(CLI::App& app);
+void add_explore_commands(CLI::App& app);
 void add_manual_commands(CLI::App& app);
 void add_mem_command(CLI::App& app);
 void add_report_command(CLI::App& app);

@@ -20,6 +20,7 @@ int run(int argc, char** argv) {
 
   // The subcommands, in the order of the help text.
   add_run_command(app);
+  add_explore_commands(app);
   add_report_command(app);
   add_mem_command(app);
   add_doctor_command(app);

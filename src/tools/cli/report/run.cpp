@@ -12,8 +12,6 @@
 
 #include "abi/run_folder.h"
 #include "tools/cli/report/inputs.h"
-#include "tools/cli/report/mailboxes.h"
-#include "tools/cli/report/supervise.h"
 #include "tools/toolchain/installation.h"
 #include "tools/toolchain/process.h"
 
@@ -30,32 +28,6 @@ fs::path make_folder(const fs::path& pattern, fs::perms permissions) {
   fs::permissions(name, permissions);
   return name;
 }
-
-// A server that drops its privileges must still be able to write here. So anyone may who knows the inner name, which
-// only the environment of the run tells.
-class RunFolder {
- public:
-  RunFolder()
-      : outer_(make_folder(absolute(fs::temp_directory_path()) / "omnisan-run-XXXXXX", fs::perms{0711})),
-        inner_(make_folder(outer_ / "XXXXXX", fs::perms{01733})) {}
-  ~RunFolder() {
-    std::error_code ignored;
-    remove_all(outer_, ignored);
-  }
-  RunFolder(const RunFolder&) = delete;
-  RunFolder& operator=(const RunFolder&) = delete;
-
-  const fs::path& path() const { return inner_; }
-
-  void add(const char* name, const std::string& text) const {
-    write_file(inner_ / name, text);
-    permissions(inner_ / name, fs::perms{0666});
-  }
-
- private:
-  fs::path outer_;
-  fs::path inner_;
-};
 
 // The program's own name and, for a script, the words of its first line.
 std::vector<std::string> names_behind(const std::string& command) {
@@ -98,27 +70,60 @@ void preload_into(const std::string& patterns) {
 
 }  // namespace
 
-int run_and_publish(const Run& run, const Request& request) {
-  check_request(request);
-  const std::optional<Collection> baseline = read_baseline(request);
-  const RunFolder folder;
+// A server that drops its privileges must still be able to write here. So anyone may who knows the inner name, which
+// only the environment of the run tells.
+class RunFolder {
+ public:
+  RunFolder()
+      : outer_(make_folder(absolute(fs::temp_directory_path()) / "omnisan-run-XXXXXX", fs::perms{0711})),
+        inner_(make_folder(outer_ / "XXXXXX", fs::perms{01733})) {}
+  ~RunFolder() {
+    std::error_code ignored;
+    remove_all(outer_, ignored);
+  }
+  RunFolder(const RunFolder&) = delete;
+  RunFolder& operator=(const RunFolder&) = delete;
+
+  const fs::path& path() const { return inner_; }
+
+  void add(const char* name, const std::string& text) const {
+    write_file(inner_ / name, text);
+    permissions(inner_ / name, fs::perms{0666});
+  }
+
+ private:
+  fs::path outer_;
+  fs::path inner_;
+};
+
+CheckedRun::CheckedRun(const Run& run, const std::optional<Collection>& baseline)
+    : folder_(std::make_unique<RunFolder>()), mailboxes_(folder_->path()) {
   std::string suppression_files;
   for (const std::string& path : run.suppressions) {
     check_suppression_file(path);
     suppression_files += fs::absolute(path).string() + '\n';
   }
-  folder.add(run_folder::kSuppressionsFile, suppression_files);
-  const Mailboxes mailboxes(folder.path());
+  add_file(run_folder::kSuppressionsFile, suppression_files);
   // The runtime keeps quiet about known findings itself, so that the tests which have them pass.
-  if (baseline) folder.add(run_folder::kBaselineFile, as_suppressions(*baseline));
-  setenv(run_folder::kVariable, folder.path().c_str(), 1);
+  if (baseline) add_file(run_folder::kBaselineFile, as_suppressions(*baseline));
+  setenv(run_folder::kVariable, folder().c_str(), 1);
   if (const std::string patterns = host_patterns(run); !patterns.empty()) preload_into(patterns);
+}
 
-  const Outcome outcome = supervise(run.command, run.linger_seconds);
-  Collection collection;
-  mailboxes.read_into(collection);
+CheckedRun::~CheckedRun() = default;
+
+const fs::path& CheckedRun::folder() const { return folder_->path(); }
+
+void CheckedRun::add_file(const char* name, const std::string& text) const { folder_->add(name, text); }
+
+void CheckedRun::read_into(Collection& collection) const {
+  mailboxes_.read_into(collection);
   // The command may have cleared TMPDIR.
-  if (exists(folder.path())) read_folder(collection, folder.path());
+  if (exists(folder())) read_folder(collection, folder());
+}
+
+int conclude(Collection collection, const std::optional<Collection>& baseline, const Request& request,
+             const Outcome& outcome) {
   collection.gaps.unchecked_runs = collection.gaps.is_anything_checked ? 0 : 1;
   collection.gaps.unfinished_runs = outcome.left_processes ? 1 : 0;
   collection.gaps.failed_commands = outcome.status != 0 ? 1 : 0;
@@ -128,6 +133,16 @@ int run_and_publish(const Run& run, const Request& request) {
   if (has_failed) return kFindingStatus;
   if (outcome.status != 0) fmt::print(stderr, "omnisan: the command failed with status {}\n", outcome.status);
   return outcome.status;
+}
+
+int run_and_publish(const Run& run, const Request& request) {
+  check_request(request);
+  const std::optional<Collection> baseline = read_baseline(request);
+  const CheckedRun checked(run, baseline);
+  const Outcome outcome = supervise(run.command, run.linger_seconds);
+  Collection collection;
+  checked.read_into(collection);
+  return conclude(std::move(collection), baseline, request, outcome);
 }
 
 }  // namespace omnisan::findings

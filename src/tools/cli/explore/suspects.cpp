@@ -1,0 +1,106 @@
+#include "tools/cli/explore/suspects.h"
+
+#include <algorithm>
+#include <array>
+
+namespace omnisan::exploration {
+namespace {
+
+constexpr u32 kMostFailedHolds = 2;
+constexpr u32 kMostMissedRuns = 3;
+
+// The reasons take turns, so that none is starved: one with weight 4 gets a quarter of the turns of one with weight 1.
+constexpr std::array<u64, static_cast<size_t>(Mark::kPutOff)> kWeights = {1, 1, 1, 1, 2, 4, 2, 4};
+
+}  // namespace
+
+Hold Suspects::Suspect::next_hold() const {
+  constexpr u64 kGapsPerLimit = 3;
+  constexpr u64 kShortestLimit = 5000;
+  Hold hold = seen;
+  hold.limit = (kGapsPerLimit * seen.limit + kShortestLimit) << 2 * failed_holds;
+  // The count of arrivals varies from run to run, so the holds start a little early, and earlier if they were missed.
+  const u64 margin = std::min<u64>(2 + seen.from / 64, 24);
+  const u64 aim = missed_runs == 0 ? seen.from : missed_runs == 1 ? seen.from / 2 : 1;
+  hold.from = aim > margin ? aim - margin : 1;
+  hold.times = 2 * margin + 8;
+  return hold;
+}
+
+size_t Suspects::add_from(const Journal& journal, u64 longest_gap) {
+  const size_t before = size();
+  for (auto [mark, hold] : journal.entries()) {
+    if (!is_suspect(mark)) continue;
+    hold.limit = std::min(hold.limit, longest_gap);
+    Suspect& suspect = by_name_.try_emplace(hold.name(), Suspect{hold, mark}).first->second;
+    suspect.reason = std::min(suspect.reason, mark);
+    if (hold.limit < suspect.seen.limit) suspect.seen = hold;
+  }
+  return size() - before;
+}
+
+std::vector<const Suspects::Suspect*> Suspects::ranked(State state) const {
+  std::multimap<std::pair<u32, u64>, const Suspect*> by_cost;
+  for (const auto& [name, suspect] : by_name_) {
+    if (suspect.state == state)
+      by_cost.emplace(std::pair(suspect.failed_holds + suspect.missed_runs, suspect.seen.limit), &suspect);
+  }
+  std::array<u64, kWeights.size()> turns{};
+  std::multimap<std::tuple<u32, u64, Mark>, const Suspect*> by_turn;
+  for (const auto& [cost, suspect] : by_cost) {
+    const auto reason = static_cast<size_t>(suspect->reason);
+    by_turn.emplace(std::tuple(cost.first, turns.at(reason) += kWeights.at(reason), suspect->reason), suspect);
+  }
+  std::vector<const Suspect*> all;
+  all.reserve(by_turn.size());
+  for (const auto& [turn, suspect] : by_turn) all.push_back(suspect);
+  return all;
+}
+
+std::vector<Hold> Suspects::plan(u64 budget) {
+  std::vector<Hold> holds;
+  u64 booked = 0;
+  for (const Suspect* suspect : ranked(State::kOpen)) {
+    if (booked >= overbooking_ * budget) break;
+    Hold hold = suspect->next_hold();
+    hold.limit = std::min(hold.limit, 2 * budget);
+    booked += hold.limit;
+    by_name_.at(hold.name()).state = State::kPlanned;
+    holds.push_back(std::move(hold));
+  }
+  return holds;
+}
+
+void Suspects::settle(const std::vector<Hold>& holds, const Journal& journal, bool was_cut_short) {
+  constexpr u64 kMostOverbooking = 1024;
+  overbooking_ =
+      std::clamp<u64>(journal.has(Mark::kBudgetSpent) ? overbooking_ / 2 : overbooking_ * 2, 2, kMostOverbooking);
+  for (const Hold& hold : holds) {
+    Suspect& suspect = by_name_.at(hold.name());
+    const bool was_held = journal.has(Mark::kHeld, hold);
+    suspect.state = State::kOpen;
+    if (journal.has(Mark::kPassed, hold) || (was_held && hold.until.empty())) {
+      suspect.state = State::kSwapped;
+    } else if (journal.has(Mark::kStuck, hold) && journal.has(Mark::kFollowed, hold)) {
+      suspect.state = State::kOrdered;
+    } else if (was_held) {
+      if (++suspect.failed_holds == kMostFailedHolds) suspect.state = State::kNotPassed;
+    } else if (!was_cut_short && !journal.has(Mark::kPutOff, hold)) {
+      if (++suspect.missed_runs == kMostMissedRuns) suspect.state = State::kNotReached;
+    }
+  }
+}
+
+size_t Suspects::count(State state) const {
+  return std::ranges::count_if(by_name_, [state](const auto& entry) { return entry.second.state == state; });
+}
+
+std::vector<Hold> Suspects::first_in(State state, size_t most) const {
+  std::vector<Hold> holds;
+  for (const Suspect* suspect : ranked(state)) {
+    if (holds.size() < most) holds.push_back(suspect->seen);
+  }
+  return holds;
+}
+
+}  // namespace omnisan::exploration
