@@ -146,6 +146,7 @@ void report(const Finding& finding) {
   Text summary;
   if (!tell(finding, summary)) return;
   if (!summary.view().empty()) __sanitizer_report_error_summary(summary.c_str());
+  if (after_report != nullptr) after_report(finding);
   __omnisan_on_finding();
   // Leaks come as one batch, all of which is told.
   if (options.halt_on_error && finding.kind != Kind::kLeak) exit_after_finding();

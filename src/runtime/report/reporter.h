@@ -14,6 +14,9 @@ bool is_first_occurrence(Kind kind, u64 key);
 // Does not return if the option halt_on_error is set.
 void report(const Finding& finding);
 
+// Called inside the runtime, after each finding that has got a whole report.
+inline constinit void (*after_report)(const Finding&) = nullptr;
+
 // Whether report() would keep quiet about it.
 bool is_suppressed(const Finding& finding);
 
