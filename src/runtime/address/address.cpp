@@ -1,8 +1,6 @@
 #include "address/address.h"
 
 #include "address/describe.h"
-#include "address/forbidden_ranges.h"
-#include "address/initialization_order.h"
 #include "address/vectors.h"
 #include "heap/heap.h"
 #include "report/reporter.h"
@@ -16,15 +14,6 @@ void excuse_damage(const Block& block, uptr address) {
   block.header->reported = true;
   if (block.range().contains(address)) return;
   if (const std::optional<Block> next = block_at(block.begin + block.capacity)) next->header->reported = true;
-}
-
-// A ban within a live object that the program has not declared is one of the runtime's own.
-Kind error_of(const Description& description, uptr address) {
-  if (description.error != Kind::kUseAfterPoison || declared_error_at(address)) return description.error;
-  if (const std::optional<Block> block = block_at(address); block && block->header->holds_vector)
-    return Kind::kContainerOverflow;
-  const std::optional<GuardedGlobal> global = global_near(address);
-  return global && is_order_checked(*global) ? Kind::kInitializationOrder : description.error;
 }
 
 bool is_wanted(Kind kind) {
@@ -65,7 +54,7 @@ void report_bad_access(Thread& thread, const Access& access, uptr bad_address) {
   Finding finding{.address = bad_address};
   finding.add(access.evidence(thread));
   const Description description = describe_address(finding);
-  finding.kind = error_of(description, bad_address);
+  finding.kind = description.error;
   finding.subject = description.subject;
   if (is_wanted(finding.kind)) submit(finding);
 }

@@ -3,11 +3,11 @@
 #include "address/forbidden_ranges.h"
 #include "address/globals.h"
 #include "address/hidden_state.h"
+#include "address/initialization_order.h"
 #include "address/memory_names.h"
 #include "heap/frames.h"
 #include "heap/heap.h"
 #include "report/reporter.h"
-#include "symbolize/modules.h"
 #include "symbolize/symbolize.h"
 #include "thread/registry.h"
 
@@ -34,8 +34,9 @@ Description describe_heap(Finding& finding, const Block& block) {
   const bool inside = block.range().contains(finding.address);
   const bool in_array_cookie =
       header.family == Family::kNewArray && finding.address - block.begin < 8 && !declared_error_at(finding.address);
+  const Kind ban = header.holds_vector ? Kind::kContainerOverflow : Kind::kUseAfterPoison;
   const Kind error = inside && block.is_freed()   ? Kind::kUseAfterFree
-                     : inside && !in_array_cookie ? error_inside(finding.address, Kind::kUseAfterPoison)
+                     : inside && !in_array_cookie ? error_inside(finding.address, ban)
                                                   : Kind::kHeapOverflow;
   const u64 detail = block.is_freed() ? header.freed_at : finding.address < block.begin ? 1 : 0;
   return {error, hash_mix(header.allocated_at, detail), block};
@@ -79,15 +80,10 @@ Description describe_frame(Finding& finding) {
 }
 
 Description describe_guarded_global(Finding& finding, const GuardedGlobal& global) {
-  const Module* module = find_module(global.storage);
-  finding.add({.role = Role::kGlobalVariable,
-               .range = global.range(),
-               .name = global.name,
-               .function = module != nullptr ? keep_string(module->path) : "<unknown module>",
-               .file = global.file,
-               .line = static_cast<u32>(global.line)});
+  finding.add(evidence_of_global(global));
   const bool inside = global.range().contains(finding.address);
-  return {inside ? error_inside(finding.address, Kind::kUseAfterPoison) : Kind::kGlobalOverflow, global.storage};
+  const Kind ban = is_order_checked(global) ? Kind::kInitializationOrder : Kind::kUseAfterPoison;
+  return {inside ? error_inside(finding.address, ban) : Kind::kGlobalOverflow, global.storage};
 }
 
 bool describe_symbol(Finding& finding) {

@@ -12,10 +12,9 @@ OMNISAN_INLINE HotWord load_unlocked(uptr word) {
   return hot;
 }
 
-// Unlike set_addressable, these two keep the history of the word's other bytes.
+// Unlike set_addressable, these two keep the history of the word's other bytes. `hot` is the word's, and not locked.
 
-OMNISAN_INLINE void ban_bytes(uptr word, ByteMask bytes) {
-  const HotWord hot = load_unlocked(word);
+OMNISAN_INLINE void ban_bytes(uptr word, HotWord hot, ByteMask bytes) {
   const HotWord banned{(hot.bits | HotWord::byte_bits(bytes, false)) & ~u64{bytes}};
   const bool keeps_history =
       hot.has_history() && banned.unaddressable() != 0xff && (banned.touched() != 0 || hot.cold() != Cold::kStale);
@@ -23,8 +22,7 @@ OMNISAN_INLINE void ban_bytes(uptr word, ByteMask bytes) {
 }
 
 // `history` is for a word that has none.
-OMNISAN_INLINE void admit_bytes(uptr word, ByteMask bytes, u64 history) {
-  const HotWord hot = load_unlocked(word);
+OMNISAN_INLINE void admit_bytes(uptr word, HotWord hot, ByteMask bytes, u64 history) {
   bytes &= hot.unaddressable();
   if (bytes == 0) return;
   if (hot.bits == HotWord::kUnaddressable) return store_hot(word, history | HotWord::fresh(bytes));
@@ -32,25 +30,26 @@ OMNISAN_INLINE void admit_bytes(uptr word, ByteMask bytes, u64 history) {
   store_hot(word, counts_as_written ? hot.bits & ~HotWord::byte_bits(bytes, false) : hot.bits | bytes);
 }
 
-OMNISAN_INLINE void ban_within_word(uptr begin, usize size) {
+OMNISAN_INLINE void ban_within_word(uptr begin, usize size, HotWord hot) {
   if (size == 8) {
     *pointer_to<u64>(begin) = fill_pattern;
     return store_hot(begin, HotWord::kUnaddressable);
   }
   // Another thread may be writing the word's other bytes.
+#pragma nounroll
   for (uptr at = begin; at < begin + size; ++at) *pointer_to<volatile u8>(at) = fill_pattern >> at % 8 * 8;
-  ban_bytes(round_down(begin, 8), byte_mask(begin % 8, size));
+  ban_bytes(round_down(begin, 8), hot, byte_mask(begin % 8, size));
 }
 
 inline void ban_spare_capacity(Range range) {
   for (uptr at = range.begin; at < range.end; at = round_down(at, 8) + 8)
-    ban_within_word(at, std::min(round_down(at, 8) + 8, range.end) - at);
+    ban_within_word(at, std::min(round_down(at, 8) + 8, range.end) - at, load_unlocked(round_down(at, 8)));
 }
 
 // `range` is not empty. `history` is for the words that have none.
 inline void admit_elements(Range range, u64 history) {
   for (uptr word = round_down(range.begin, 8); word < range.end; word += 8)
-    admit_bytes(word, bytes_in_range(word, range), history);
+    admit_bytes(word, load_unlocked(word), bytes_in_range(word, range), history);
 }
 
 }  // namespace omnisan
