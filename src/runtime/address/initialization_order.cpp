@@ -1,5 +1,7 @@
 #include "address/initialization_order.h"
 
+#include <sys/single_threaded.h>
+
 #include "base/containers/vector.h"
 #include "base/spin_lock.h"
 #include "options/options.h"
@@ -25,6 +27,11 @@ bool is_order_checked(const GuardedGlobal& global) {
 
 void forbid_uninitialized_globals(Globals module) {
   const Locked locked(order_lock);
+  // The order of modules is the loader's, and no accident of linking.
+  ordered_globals.erase_if([](const OrderedGlobal& global) {
+    if (global.has_had_its_turn) set_addressable(global.description->range(), true);
+    return global.has_had_its_turn;
+  });
   for (const GuardedGlobal& global : module) {
     if (!is_order_checked(global)) continue;
     ordered_globals.push_back({&global, false});
@@ -40,11 +47,13 @@ void forget_initializers(Globals module) {
 }
 
 void begin_initializers(uptr object_file) {
+  // Another thread may rightly use what has been initialised.
+  const bool is_strict = options.strict_init_order && __libc_single_threaded != 0;
   const Locked locked(order_lock);
   for (OrderedGlobal& global : ordered_globals) {
     const bool is_own = global.description->initialized_by == object_file;
     global.has_had_its_turn |= is_own;
-    if (is_own || options.strict_init_order) set_addressable(global.description->range(), is_own);
+    if (is_own || is_strict) set_addressable(global.description->range(), is_own);
   }
 }
 

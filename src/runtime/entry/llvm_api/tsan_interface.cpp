@@ -1,4 +1,6 @@
 // <sanitizer/tsan_interface.h> and the older Annotate functions, by which a program describes its own synchronisation.
+#include <dlfcn.h>
+
 #include "entry/interpose.h"
 #include "locks/locks.h"
 #include "race/benign_races.h"
@@ -16,6 +18,9 @@ constexpr unsigned kTryLock = 1 << 4;
 constexpr unsigned kTryLockFailed = 1 << 5;
 constexpr unsigned kRecursiveLock = 1 << 6;
 constexpr unsigned kRecursiveUnlock = 1 << 7;
+constexpr unsigned kStaticUnlessCreated = 1 << 8;
+
+constinit std::atomic<bool> has_linker_initialized_locks{false};
 
 // An end without its beginning is passed over.
 void change_ignores(int accesses, int synchronization) {
@@ -103,9 +108,17 @@ OMNISAN_EXPORT void __tsan_release(uptr name) { release(name); }
 OMNISAN_EXPORT void __tsan_ignore_thread_begin() { change_ignores(1, 0); }
 OMNISAN_EXPORT void __tsan_ignore_thread_end() { change_ignores(-1, 0); }
 
+OMNISAN_EXPORT void __tsan_mutex_create(uptr /*lock*/, unsigned flags) {
+  if ((flags & kLinkerInitialized) != 0) has_linker_initialized_locks = true;
+}
+
+// A lock that the linker has initialised may be used after its destructor has run. Nothing is kept about how each was
+// created, so every global one counts as such where the flags allow it.
 OMNISAN_EXPORT void __tsan_mutex_destroy(uptr lock, unsigned flags) {
-  // Such a lock may be used after its destructor has run.
-  if ((flags & kLinkerInitialized) == 0) end_lock(OMNISAN_CALLER(), lock);
+  const bool may_be_static = (flags & kStaticUnlessCreated) != 0 || has_linker_initialized_locks;
+  dl_find_object module;
+  if ((flags & kLinkerInitialized) != 0 || (may_be_static && _dl_find_object(pointer_to(lock), &module) == 0)) return;
+  end_lock(OMNISAN_CALLER(), lock);
 }
 
 OMNISAN_EXPORT void __tsan_mutex_pre_lock(uptr /*lock*/, unsigned /*flags*/) { enter_lock_code(); }
@@ -223,7 +236,6 @@ OMNISAN_EXPORT const char* ThreadSanitizerQuery(const char* question) {
   OMNISAN_EXPORT void name() {}
 
 // clang-format off
-OMNISAN_NEEDS_NOTHING(__tsan_mutex_create)
 OMNISAN_NEEDS_NOTHING(__tsan_external_register_header)
 OMNISAN_NEEDS_NOTHING(__tsan_external_assign_tag)
 OMNISAN_NEEDS_NOTHING(__tsan_set_fiber_name)
