@@ -57,6 +57,10 @@ void apply(const Tool& tool, std::string_view text, Writer& problems) {
     options.parse(text, problems);
   } else {
     options.parse_llvm(text, problems);
+    // These two end the program at the first finding, which is where whoever sets the option wants the core dump.
+    const bool is_halting_tool = tool.name == std::string_view("asan") || tool.name == std::string_view("msan");
+    if (is_halting_tool && !options.is_halting_chosen && text.find("abort_on_error") != kNowhere)
+      options.halt_on_error |= options.abort_on_error;
     // This is how `ctest -T memcheck` asks for logs, in which it then counts only that tool's headings.
     const bool is_memcheck = std::string_view(options.log_path).find("/MemoryChecker.") != std::string_view::npos;
     if (options.log_path != before.log_path && is_memcheck) options.heading = tool.name;

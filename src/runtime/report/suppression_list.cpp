@@ -26,25 +26,27 @@ struct Type {
   Scope scope = Scope::kAnywhere;
 };
 
-constexpr Type undefined_behavior(std::string_view name) { return {name, set_of(Kind::kUndefinedBehavior)}; }
+constexpr Type undefined_behavior(std::string_view name) {
+  return {name, set_of(Kind::kUndefinedBehavior), Scope::kFailedCheck};
+}
 
 // Of two with one name, the first counts.
 constexpr Type kTypes[] = {{"any", kEveryKind},
                            {"fingerprint", kEveryKind, Scope::kFingerprint},
                            {"uninit", set_of(Kind::kUninitialized)},
-                           // TSan's. Nothing here reports leaked threads or unsafe calls in signal handlers.
+                           // TSan's.
                            {"race", set_of(Kind::kDataRace), Scope::kRace},
                            {"race_top", set_of(Kind::kDataRace), Scope::kTopFrame},
                            {"mutex", set_of(Kind::kMutexMisuse)},
                            {"deadlock", kLockKinds},
                            {"called_from_lib", kThreadKinds, Scope::kCallingModule},
-                           {"thread", 0},
-                           {"signal", 0},
+                           {"thread", set_of(Kind::kThreadLeak)},
+                           {"signal", set_of(Kind::kSignalUnsafeCall, Kind::kSignalSpoilsErrno)},
                            // ASan's and LSan's.
                            {"interceptor_name", kAddressKinds, Scope::kLibraryFunction},
                            {"interceptor_via_fun", kAddressKinds, Scope::kViaFunction},
                            {"interceptor_via_lib", kAddressKinds, Scope::kViaModule},
-                           {"odr_violation", 0},
+                           {"odr_violation", set_of(Kind::kOdrViolation), Scope::kVariable},
                            {"leak", set_of(Kind::kLeak)},
                            // UBSan's.
                            undefined_behavior("undefined"),
@@ -55,6 +57,7 @@ constexpr Type kTypes[] = {{"any", kEveryKind},
                            undefined_behavior("float-cast-overflow"),
                            undefined_behavior("float-divide-by-zero"),
                            undefined_behavior("function"),
+                           undefined_behavior("implicit-bitfield-conversion"),
                            undefined_behavior("implicit-integer-sign-change"),
                            undefined_behavior("implicit-signed-integer-truncation"),
                            undefined_behavior("implicit-unsigned-integer-truncation"),
@@ -62,16 +65,21 @@ constexpr Type kTypes[] = {{"any", kEveryKind},
                            undefined_behavior("invalid-builtin-use"),
                            undefined_behavior("nonnull-attribute"),
                            undefined_behavior("null"),
+                           undefined_behavior("nullability-arg"),
+                           undefined_behavior("nullability-assign"),
+                           undefined_behavior("nullability-return"),
                            undefined_behavior("object-size"),
                            undefined_behavior("pointer-overflow"),
+                           undefined_behavior("return"),
                            undefined_behavior("returns-nonnull-attribute"),
                            undefined_behavior("shift-base"),
                            undefined_behavior("shift-exponent"),
                            undefined_behavior("signed-integer-overflow"),
+                           undefined_behavior("unreachable"),
                            undefined_behavior("unsigned-integer-overflow"),
                            undefined_behavior("vla-bound"),
                            undefined_behavior("vptr"),
-                           undefined_behavior("vptr_check"),
+                           {"vptr_check", set_of(Kind::kUndefinedBehavior), Scope::kDynamicType},
 #define KIND(constant, name) {name, set_of(Kind::constant)},
                            OMNISAN_KINDS(KIND)
 #undef KIND

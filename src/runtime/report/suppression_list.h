@@ -15,6 +15,9 @@ enum class Scope : u8 {
   kLibraryFunction,  // the name of the library function that made the access
   kViaFunction,      // the functions that led to such a library function
   kViaModule,        // their modules
+  kVariable,         // the name of a global variable
+  kFailedCheck,      // as in UBSan: the innermost frame, if the entry's type names the check that has failed there
+  kDynamicType,      // the mangled type of an object that has failed the check `vptr`
   kFingerprint,
 };
 

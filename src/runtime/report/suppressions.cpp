@@ -15,9 +15,19 @@ bool is_access(const Finding& finding, const Evidence& piece) {
   return &piece == finding.evidence.begin() || piece.role == Role::kEarlierAccess;
 }
 
+// The message of a failed check starts with its name in -fsanitize=, which is mostly UBSan's type for it too.
+bool is_type_of_check(std::string_view type, const Evidence& piece) {
+  std::string_view message = piece.name != nullptr ? piece.name : "";
+  const std::string_view check = take_until(message, ":");
+  return type == "undefined" || type == check || (type == "invalid-builtin-use" && check == "builtin") ||
+         (type == "nullability-assign" && check == "null" && message.starts_with(" _Nonnull"));
+}
+
 // Whether the entry looks at this piece at all.
 bool reaches(const Suppression& entry, const Finding& finding, const Evidence& piece) {
   if (!entry.covers(finding.kind)) return false;
+  // What is lost through a leaked block does not excuse the leak.
+  if (finding.kind == Kind::kLeak && &piece != finding.evidence.begin()) return false;
   switch (entry.scope) {
     case Scope::kAnywhere: return piece.role != Role::kThreadCreated && piece.role != Role::kEarlierOwner;
     case Scope::kRace:
@@ -27,6 +37,9 @@ bool reaches(const Suppression& entry, const Finding& finding, const Evidence& p
     case Scope::kLibraryFunction:
     case Scope::kViaFunction:
     case Scope::kViaModule: return piece.role == Role::kAccess && piece.name != nullptr;
+    case Scope::kVariable: return piece.role == Role::kGlobalVariable;
+    case Scope::kFailedCheck: return &piece == finding.evidence.begin() && is_type_of_check(entry.type, piece);
+    case Scope::kDynamicType: return &piece == finding.evidence.begin();
     case Scope::kFingerprint: break;
   }
   return false;
@@ -34,7 +47,9 @@ bool reaches(const Suppression& entry, const Finding& finding, const Evidence& p
 
 bool matches_names(const Suppression& entry, const Evidence& piece) {
   const auto matches = [&](const char* text) { return text != nullptr && matches_pattern(entry.pattern, text); };
-  if (entry.scope == Scope::kLibraryFunction) return matches(piece.name);
+  if (entry.scope == Scope::kLibraryFunction || entry.scope == Scope::kVariable) return matches(piece.name);
+  if (entry.scope == Scope::kFailedCheck) return matches(piece.file);
+  if (entry.scope == Scope::kDynamicType) return matches(piece.function);
   if (entry.scope != Scope::kAnywhere && entry.scope != Scope::kRace) return false;
   const bool is_variable =
       piece.role == Role::kLocalVariable || piece.role == Role::kGlobalVariable || piece.role == Role::kVariableOrigin;
@@ -46,12 +61,13 @@ bool matches_names(const Suppression& entry, const Evidence& piece) {
 bool matches_frame(const Suppression& entry, const SourceFrame& frame, bool is_top) {
   const auto matches = [&](std::string_view text) { return matches_pattern(entry.pattern, text); };
   switch (entry.scope) {
-    case Scope::kLibraryFunction: return false;
+    case Scope::kLibraryFunction:
+    case Scope::kDynamicType: return false;
     case Scope::kViaFunction: return matches(frame.function);
     case Scope::kViaModule: return matches(frame.module);
     case Scope::kCallingModule: return is_top && matches(frame.module);
     default:
-      return (is_top || entry.scope != Scope::kTopFrame) &&
+      return (is_top || (entry.scope != Scope::kTopFrame && entry.scope != Scope::kFailedCheck)) &&
              (matches(frame.function) || matches(frame.file) || matches(frame.module));
   }
 }

@@ -180,6 +180,7 @@ class HeadingWriter {
         return;
       case Role::kRemark:
         out_ << "  " << name_or_remark(piece);
+        if (piece.number != 0) out_ << ' ' << piece.number;
         if (piece.line != 0) out_ << ", at " << ShortPath{piece.file} << ':' << piece.line;
         if (piece.thread != kNoThread) out_ << ", in " << thread;
         return;
