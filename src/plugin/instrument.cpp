@@ -10,6 +10,7 @@
 #include "plugin/access/volatile_partners.h"
 #include "plugin/calls/calls.h"
 #include "plugin/calls/early_code.h"
+#include "plugin/calls/interceptor_names.h"
 #include "plugin/support/target.h"
 #include "plugin/uninit/exact_shadow.h"
 #include "plugin/uninit/value_checks.h"
@@ -109,6 +110,7 @@ void instrument(Module& module, ModuleAnalysisManager& analyses) {
   }
   start_runtime_from_constructor(module, module_flags);
   guard_globals(module, globals, info);
+  resolve_interceptor_names(module);
   disarm_other_sanitizers(module);
 }
 

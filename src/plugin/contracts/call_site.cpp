@@ -41,7 +41,12 @@ ContractTable load_contracts(LLVMContext& context) {
   return table;
 }
 
-StringRef symbol_of(const Function& function) { return GlobalValue::dropLLVMManglingEscape(function.getName()); }
+// __interceptor_NAME is the library's NAME, for a program that has one of its own.
+StringRef symbol_of(const Function& function) {
+  StringRef symbol = GlobalValue::dropLLVMManglingEscape(function.getName());
+  symbol.consume_front("__interceptor_");
+  return symbol;
+}
 
 const Contract* find_contract(const Function& function) {
   static const ContractTable table = load_contracts(function.getContext());
@@ -81,7 +86,7 @@ bool fits(const Contract& contract, const CallBase& call) {
 
 GlobalVariable* marker_of(Function& function) {
   Module& module = *function.getParent();
-  const std::string name = ("__omnisan_defines_" + symbol_of(function)).str();
+  const std::string name = ("__omnisan_defines_" + GlobalValue::dropLLVMManglingEscape(function.getName())).str();
   if (GlobalVariable* known = module.getNamedGlobal(name)) return known;
   return new GlobalVariable(module, Type::getInt8Ty(module.getContext()), true, GlobalValue::ExternalWeakLinkage,
                             nullptr, name);

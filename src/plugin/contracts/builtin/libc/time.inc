@@ -9,7 +9,7 @@ clock_settime(clock, *now): reads(now, sizeof.timespec)
 clock_getcpuclockid | pthread_getcpuclockid(owner, *clock): then writes(clock, 4) if result == 0
 timespec_get | timespec_getres(*now, base): then writes(now, sizeof.timespec) if result
 define timeb.dstflag = 12
-ftime(*now): writes(now, timeb.dstflag + 2)
+ftime(*now): writes(now, timeb.dstflag + 4)
 define sizeof.tms = 32
 times(*used): writes(used, sizeof.tms)
 
