@@ -46,6 +46,15 @@ bool is_about_to_die_of(int number) {
          action.sa_handler == SIG_DFL;
 }
 
+// What the interrupted code has asked to be ignored is not the handler's work.
+void run_without_ignores(FunctionRef<void()> run) {
+  const Ignores ignores = current_thread().ignores;
+  if (ignores.accesses == 0 && ignores.synchronization == 0) return run();
+  in_runtime([](Thread& thread) { thread.set_ignores({}); });
+  run();
+  in_runtime([&](Thread& thread) { thread.set_ignores(ignores); });
+}
+
 }  // namespace
 
 void note_signal_sender(const Thread& thread, int number) {
@@ -56,7 +65,7 @@ void run_checked(uptr handler, const siginfo_t& info, ucontext_t& context, Funct
   const int number = info.si_signo;
   if (is_chosen_moment(info, context)) {
     const bool was_inviting = std::exchange(invites_signals, false);  // the handler may leave by a long jump
-    run();
+    run_without_ignores(run);
     invites_signals = was_inviting;
     return;
   }
@@ -67,7 +76,7 @@ void run_checked(uptr handler, const siginfo_t& info, ucontext_t& context, Funct
   uptr& first_frame = top_activation()[1].machine_frame;
   first_frame = 0;
   const Interruption outer = begin_interruption(thread, number, handler, SavedRegisters(context).pc());
-  run();
+  run_without_ignores(run);
   if (errno != errno_before && first_frame != 0 && options.detect_spoiled_errno && !is_about_to_die_of(number))
     in_runtime(report_spoiled_errno);
   end_interruption(current_thread(), outer);

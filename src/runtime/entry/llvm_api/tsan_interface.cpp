@@ -22,6 +22,14 @@ constexpr unsigned kStaticUnlessCreated = 1 << 8;
 
 constinit std::atomic<bool> has_linker_initialized_locks{false};
 
+// A lock that the linker has initialised may be used after its destructor has run. Nothing is kept about how each was
+// created, so every global one counts as such where the flags allow it.
+bool outlives_its_destructor(uptr lock, unsigned flags) {
+  const bool may_be_static = (flags & kStaticUnlessCreated) != 0 || has_linker_initialized_locks;
+  dl_find_object module;
+  return (flags & kLinkerInitialized) != 0 || (may_be_static && _dl_find_object(pointer_to(lock), &module) == 0);
+}
+
 // An end without its beginning is passed over.
 void change_ignores(int accesses, int synchronization) {
   in_runtime([&](Thread& thread) {
@@ -112,13 +120,8 @@ OMNISAN_EXPORT void __tsan_mutex_create(uptr /*lock*/, unsigned flags) {
   if ((flags & kLinkerInitialized) != 0) has_linker_initialized_locks = true;
 }
 
-// A lock that the linker has initialised may be used after its destructor has run. Nothing is kept about how each was
-// created, so every global one counts as such where the flags allow it.
 OMNISAN_EXPORT void __tsan_mutex_destroy(uptr lock, unsigned flags) {
-  const bool may_be_static = (flags & kStaticUnlessCreated) != 0 || has_linker_initialized_locks;
-  dl_find_object module;
-  if ((flags & kLinkerInitialized) != 0 || (may_be_static && _dl_find_object(pointer_to(lock), &module) == 0)) return;
-  end_lock(OMNISAN_CALLER(), lock);
+  if (!outlives_its_destructor(lock, flags)) end_lock(OMNISAN_CALLER(), lock);
 }
 
 OMNISAN_EXPORT void __tsan_mutex_pre_lock(uptr /*lock*/, unsigned /*flags*/) { enter_lock_code(); }
@@ -198,7 +201,10 @@ OMNISAN_ANNOTATION(AnnotateHappensAfter, uptr name) { acquire(name); }
 OMNISAN_ANNOTATION(WTFAnnotateHappensBefore, uptr name) { release(name); }
 OMNISAN_ANNOTATION(WTFAnnotateHappensAfter, uptr name) { acquire(name); }
 
-OMNISAN_ANNOTATION(AnnotateRWLockDestroy, uptr lock) { end_lock(OMNISAN_CALLER(), lock); }
+OMNISAN_ANNOTATION(AnnotateRWLockCreateStatic, uptr /*lock*/) { has_linker_initialized_locks = true; }
+OMNISAN_ANNOTATION(AnnotateRWLockDestroy, uptr lock) {
+  if (!outlives_its_destructor(lock, 0)) end_lock(OMNISAN_CALLER(), lock);
+}
 OMNISAN_ANNOTATION(AnnotateRWLockReleased, uptr lock) { give_up(OMNISAN_CALLER(), lock, false); }
 OMNISAN_ANNOTATION(AnnotateRWLockAcquired, uptr lock, long writes) {
   // It does not say whether this was a try.
@@ -241,7 +247,6 @@ OMNISAN_NEEDS_NOTHING(__tsan_external_assign_tag)
 OMNISAN_NEEDS_NOTHING(__tsan_set_fiber_name)
 OMNISAN_NEEDS_NOTHING(__tsan_flush_memory)
 OMNISAN_NEEDS_NOTHING(AnnotateRWLockCreate)
-OMNISAN_NEEDS_NOTHING(AnnotateRWLockCreateStatic)
 OMNISAN_NEEDS_NOTHING(AnnotateCondVarSignal)
 OMNISAN_NEEDS_NOTHING(AnnotateCondVarSignalAll)
 OMNISAN_NEEDS_NOTHING(AnnotateCondVarWait)
