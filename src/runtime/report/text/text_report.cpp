@@ -59,6 +59,13 @@ void write_first_line(Writer& out, const Finding& finding) {
 // "FILE:LINE in FUNCTION", of the first piece of evidence that has a stack.
 template <typename Path>
 void write_summary_place(Writer& out, const Finding& finding) {
+  // Its stack is only the loader's.
+  if (finding.kind == Kind::kOdrViolation) {
+    const Evidence& variable = finding.evidence[1];
+    if (variable.line != 0) out << ' ' << Path{variable.file} << ':' << variable.line;
+    out << " in " << SourceName{variable.name};
+    return;
+  }
   const auto* first =
       std::ranges::find_if(finding.evidence, [](const Evidence& piece) { return !piece.stack.empty(); });
   if (first == finding.evidence.end()) return;
