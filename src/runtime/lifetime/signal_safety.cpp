@@ -4,6 +4,7 @@
 
 #include "address/describe.h"
 #include "report/reporter.h"
+#include "symbolize/symbolize.h"
 #include "thread/registry.h"
 
 namespace omnisan {
@@ -25,7 +26,11 @@ void watch_heap_calls(Thread& thread, bool watched) {
 }
 
 // A handler may have left by a long jump or an exception, which only the stack shows.
-bool is_still_in_handler(const Stack& stack) { return std::ranges::count(stack, interruption.interrupted_pc + 1) != 0; }
+bool is_still_in_handler() {
+  if (interruption.signal == 0) return false;
+  uptr frames[kMostFrames];
+  return std::ranges::count(std::span(frames, unwind_stack(frames)), interruption.return_address) != 0;
+}
 
 void report_unsafe_call(const Thread& thread, Stack stack) {
   if (!is_first_occurrence(Kind::kSignalUnsafeCall, interruption.handler)) return;
@@ -48,10 +53,11 @@ void note_handler_installed(int signal) {
     thread_registry.for_each([](Thread& thread) { watch_heap_calls(thread, true); });
 }
 
-Interruption begin_interruption(Thread& thread, int signal, uptr handler, uptr interrupted_pc) {
+Interruption begin_interruption(Thread& thread, int signal, uptr handler, uptr interrupted_pc, uptr return_address) {
   const bool could_interrupt_allocator = heap_call_outside.installations_before >= installed_as[signal];
   if (options.detect_signal_unsafe_calls) watch_heap_calls(thread, true);
-  return std::exchange(interruption, {signal, handler, interrupted_pc, top_activation(), could_interrupt_allocator});
+  return std::exchange(interruption,
+                       {signal, handler, interrupted_pc, return_address, top_activation(), could_interrupt_allocator});
 }
 
 void end_interruption(Thread& thread, const Interruption& outer) {
@@ -60,7 +66,7 @@ void end_interruption(Thread& thread, const Interruption& outer) {
 }
 
 void report_spoiled_errno(Thread& thread) {
-  if (!is_first_occurrence(Kind::kSignalSpoilsErrno, interruption.handler)) return;
+  if (interruption.signal == 0 || !is_first_occurrence(Kind::kSignalSpoilsErrno, interruption.handler)) return;
   Finding finding{.kind = Kind::kSignalSpoilsErrno};
   finding
       .add({.role = Role::kRemark,
@@ -75,12 +81,11 @@ void report_spoiled_errno(Thread& thread) {
 }
 
 void check_heap_call(Thread& thread, Caller caller) {
-  Stack stack = interruption.signal != 0 ? thread.full_stack(caller) : Stack{};
-  if (!is_still_in_handler(stack)) {
+  if (!is_still_in_handler()) {
     interruption = {};
     heap_call_outside = {thread.stack_id(caller), handler_installations};
   } else if (interruption.could_interrupt_allocator && top_activation() > interruption.interrupted) {
-    report_unsafe_call(thread, std::move(stack));
+    report_unsafe_call(thread, thread.full_stack(caller));
   }
   // Only a handler's first call counts: it may well go on to free all that the program has.
   watch_heap_calls(thread, false);

@@ -15,6 +15,7 @@ struct Interruption {
   int signal = 0;  // zero for none
   uptr handler = 0;
   uptr interrupted_pc = 0;
+  uptr return_address = 0;  // one that is on the stack for as long as the handler runs
   const Activation* interrupted = nullptr;
   bool could_interrupt_allocator = false;
 };
@@ -22,7 +23,7 @@ struct Interruption {
 void note_handler_installed(int signal);
 
 // Handlers nest: the first returns what the second has to put back.
-Interruption begin_interruption(Thread& thread, int signal, uptr handler, uptr interrupted_pc);
+Interruption begin_interruption(Thread& thread, int signal, uptr handler, uptr interrupted_pc, uptr return_address);
 void end_interruption(Thread& thread, const Interruption& outer);
 
 // As the handler of the present interruption has returned.

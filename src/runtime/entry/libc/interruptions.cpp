@@ -61,7 +61,7 @@ void note_signal_sender(const Thread& thread, int number) {
   last_senders[number].store(&thread, std::memory_order_relaxed);
 }
 
-void run_checked(uptr handler, const siginfo_t& info, ucontext_t& context, FunctionRef<void()> run) {
+OMNISAN_NOINLINE void run_checked(uptr handler, const siginfo_t& info, ucontext_t& context, FunctionRef<void()> run) {
   const int number = info.si_signo;
   if (is_chosen_moment(info, context)) {
     const bool was_inviting = std::exchange(invites_signals, false);  // the handler may leave by a long jump
@@ -75,7 +75,8 @@ void run_checked(uptr handler, const siginfo_t& info, ucontext_t& context, Funct
   // An instrumented handler overwrites this.
   uptr& first_frame = top_activation()[1].machine_frame;
   first_frame = 0;
-  const Interruption outer = begin_interruption(thread, number, handler, SavedRegisters(context).pc());
+  const Interruption outer =
+      begin_interruption(thread, number, handler, SavedRegisters(context).pc(), OMNISAN_RETURN_ADDRESS());
   run_without_ignores(run);
   if (errno != errno_before && first_frame != 0 && options.detect_spoiled_errno && !is_about_to_die_of(number))
     in_runtime(report_spoiled_errno);
