@@ -6,6 +6,7 @@ set -euo pipefail
 here=$(realpath "$(dirname "$0")")
 level=${LEVEL:--O1}
 jobs=${JOBS:-2}
+skip_status=77 # how a test says that it cannot run here
 status=0
 
 source_of() { "$here/../../scripts/debian-source" "$1"; }
@@ -27,6 +28,7 @@ run_test() {
   timeout -k 10 "${LIMIT:-0}" "${@:2}" >"logs/$1" 2>&1 || result=$?
   case $result in
     0) echo "passed: $1" ;;
+    "$skip_status") echo "skipped: $1" ;;
     124) echo "stopped at the limit: $1" ;;
     *) echo "FAILED with status $result: $1" && status=1 ;;
   esac

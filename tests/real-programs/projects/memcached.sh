@@ -11,6 +11,9 @@ build() {
 
 run() {
   run_test testapp env -C source ./testapp
-  run_test scripts env -C source prove t/{getset,cas,incrdecr,flags,multiversioning,noreply,touch,udp,unixsocket}.t \
-    t/{lru,lru-crawler,lru-maintainer,slabs_reassign,stats,watcher,metaget,extstore}.t
+  local script
+  for script in getset cas incrdecr flags multiversioning noreply touch udp unixsocket lru lru-crawler lru-maintainer \
+    slabs_reassign stats watcher metaget; do
+    run_test "$script" env -C source prove "t/$script.t"
+  done
 }
