@@ -16,7 +16,10 @@ bool check_access(Thread& thread, const Access& access) {
     if (access.writes()) excuse_damage_in_frames(access.range);
     return false;
   }
-  if (thread.ignores.accesses != 0) return true;
+  if (thread.ignores.accesses != 0) {
+    if (access.writes() && thread.ignores.synchronization != 0) forget_overwritten(access.range);
+    return true;
+  }
   if (tracking_races()) {
     if (access.wants(kChecksRace)) check_race(thread, access);
   } else if (access.writes()) {

@@ -41,25 +41,27 @@ bool is_cxx_library(uptr pc) {
   return pc < end.load(std::memory_order_acquire) && pc >= begin.load(std::memory_order_relaxed);
 }
 
-OMNISAN_NOINLINE void prepare_foreign_contents(const Block& block) {
-  if (is_small(block)) make_addressable(block.begin, block.header->size);
-  make_uninitialized(block.begin, std::min(block.header->size, kPoisonedPartOfForeignBlock),
-                     foreign_origin(block.header->allocated_at));
+// It starts without history, since its library may pass it on by means that we do not see.
+OMNISAN_NOINLINE void prepare_foreign_contents(const Block& block, bool zeroed) {
+  const usize size = block.header->size;
+  mark_foreign_allocation(block.header->allocated_at);
+  if (is_small(block)) make_addressable(block.begin, size);
+  if (!zeroed && options.detect_uninitialized && size >= kSmallestPoisonedForeignBlock) {
+    make_uninitialized(block.begin, std::min(size, kPoisonedPartOfForeignBlock),
+                       Origin::heap(block.header->allocated_at));
+  } else if (is_small(block)) {
+    if (zeroed) std::memset(pointer_to(block.begin), 0, size);
+    make_initialized(block.begin, size);
+  }
   write_guard_bytes(block);
 }
 
 OMNISAN_INLINE void prepare_contents(const Block& block, Caller caller, const Request& request) {
+  if (!caller.instrumented && !is_cxx_library(caller.pc)) return prepare_foreign_contents(block, request.zeroed);
   const StackId stack = block.header->allocated_at;
-  const bool may_be_unset = !request.zeroed && options.detect_uninitialized;
-  if (!caller.instrumented && may_be_unset && request.size >= kSmallestPoisonedForeignBlock &&
-      !is_cxx_library(caller.pc)) [[unlikely]] {
-    return prepare_foreign_contents(block);
-  }
-  const bool poisoned = caller.instrumented && may_be_unset;
-  // Other foreign code may pass its blocks on by means that we do not see.
+  const bool poisoned = caller.instrumented && !request.zeroed && options.detect_uninitialized;
   const bool is_callers_own =
-      tracking_races() &&
-      (caller.instrumented ? poisoned || request.zeroed : request.family == Family::kNew && is_cxx_library(caller.pc));
+      tracking_races() && (caller.instrumented ? poisoned || request.zeroed : request.family == Family::kNew);
   const u64 history = is_callers_own ? history_of_new_block(stack, request.size) : 0;
   if (is_small(block)) [[likely]] {
     make_addressable(block.begin, request.size, history);

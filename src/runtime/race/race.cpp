@@ -169,4 +169,16 @@ void forget_history(Range range) {
   }
 }
 
+void forget_overwritten(Range range) {
+  for (uptr word = round_down(range.begin, 8); word < range.end; word += 8) {
+    std::optional<LockedWord> locked = load_hot(word).has_history() ? LockedWord::lock(word) : std::nullopt;
+    if (!locked) continue;
+    const HotWord hot = locked->hot();
+    const bool covers_record = (hot.touched() & ~bytes_in_range(word, range)) == 0;
+    if (covers_record && !(locked->has_cell() && locked->cell().sync_object != 0))
+      locked->set_hot({HotWord::fresh(~hot.unaddressable())});
+    locked->unlock();
+  }
+}
+
 }  // namespace omnisan

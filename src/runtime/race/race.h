@@ -24,6 +24,10 @@ void check_race_with_free(Thread& thread, const Access& access);
 // What a write does while there is only one thread: the locks in these words end, and nothing else has history.
 void forget_history(Range range);
 
+// For a write by code whose own order is hidden, as that of an annotated lock is. It may be what orders the thread's
+// next access after the earlier ones, so those are forgotten. Locks in the range keep their words.
+void forget_overwritten(Range range);
+
 // `word` must not be locked by this thread. False if foreign code may have ordered all of the word's conflicts, so that
 // the access's other words are still worth a look.
 bool report_race(Thread& thread, const Access& access, uptr word, const Conflict& conflict);

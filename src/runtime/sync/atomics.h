@@ -6,6 +6,7 @@
 #include "shadow/memory_state.h"
 #include "sync/object_access.h"
 #include "thread/possible_order.h"
+#include "uninit/foreign_blocks.h"
 
 namespace omnisan {
 
@@ -173,6 +174,15 @@ OMNISAN_INLINE void end_atomic(Thread& thread, Access access, u64 begun) {
     check_race(thread, access);
   }
   if (synchronizes && access.writes()) detail::end_epoch_if_needed(thread, access, {begun});
+}
+
+// A library's header may test the library's own count with a relaxed load, and rely on the order that x86 gives it.
+OMNISAN_INLINE void note_relaxed_load(Thread& thread, uptr address) {
+  if (atomics_watch.load(std::memory_order_relaxed) != AtomicsWatch::kOn || !has_news_from_atomic_code(thread))
+      [[likely]]
+    return;
+  const std::optional<Block> block = block_at(address);
+  if (block && block->is_live() && is_foreign_allocation(block->header->allocated_at)) watch_acquire(thread, address);
 }
 
 inline void note_fence(Thread& thread, u32 flags) {

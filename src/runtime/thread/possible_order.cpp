@@ -96,6 +96,10 @@ class Passage {
     if (const std::optional<Slot> own = slot()) thread.clock.set(*own, time);
   }
 
+  bool has_news_for(const Thread& thread) const {
+    return time_.load(std::memory_order_relaxed) != time_in(thread.clock);
+  }
+
   // It gets one when the first thread comes out of it.
   std::optional<Slot> slot() const {
     const u32 after = slot_after_.load(std::memory_order_acquire);
@@ -204,6 +208,8 @@ void watch_acquire(Thread& thread, uptr address) {
   passages[kAtomicCode].come_out(thread, nullptr);
   if (is_exposed(address)) passages[kPlainCode].come_out(thread, nullptr);
 }
+
+bool has_news_from_atomic_code(const Thread& thread) { return passages[kAtomicCode].has_news_for(thread); }
 
 const char* possible_orderer(Thread& thread, HotWord access) {
   if (access.owner() == thread.met_while_held) return nullptr;

@@ -32,6 +32,9 @@ inline constinit std::atomic<AtomicsWatch> atomics_watch{AtomicsWatch::kNothingR
 void watch_release(Thread& thread, uptr address);
 void watch_acquire(Thread& thread, uptr address);
 
+// Whether `watch_acquire` could tell the thread of any further order.
+bool has_news_from_atomic_code(const Thread& thread);
+
 // Before the store, since foreign code may load the value at once.
 OMNISAN_INLINE void note_atomic_release(Thread& thread, uptr address) {
   if (atomics_watch.load(std::memory_order_relaxed) != AtomicsWatch::kIdle) [[unlikely]]

@@ -16,10 +16,12 @@ inline constexpr usize kPoisonedPartOfForeignBlock = kMiB;
 // In the tag of the allocation's stack.
 inline constexpr u32 kForeignAllocation = ~u32{0};
 
-OMNISAN_INLINE Origin foreign_origin(StackId allocation) {
-  std::atomic<u32>& tag = stack_depot.nodes()[allocation].tag;
-  if (tag.load(std::memory_order_relaxed) != kForeignAllocation) tag.store(kForeignAllocation);
-  return Origin::heap(allocation);
+OMNISAN_INLINE bool is_foreign_allocation(StackId allocation) {
+  return stack_depot.nodes()[allocation].tag.load(std::memory_order_relaxed) == kForeignAllocation;
+}
+
+OMNISAN_INLINE void mark_foreign_allocation(StackId allocation) {
+  if (!is_foreign_allocation(allocation)) stack_depot.nodes()[allocation].tag = kForeignAllocation;
 }
 
 // Whether the readable `word` has poison from a foreign allocation, and no run of the pattern vouches for it.
@@ -30,8 +32,7 @@ OMNISAN_INLINE bool has_doubtful_poison(uptr word) {
   const Range page{round_down(word, kPageSize), round_down(word, kPageSize) + kPageSize};
   const u64* run = pointer_to<u64>(std::clamp(word - 8, page.begin, page.end - 3 * 8));
   if (run[0] == fill_pattern && run[1] == fill_pattern && run[2] == fill_pattern) return false;
-  return origin_depot.knows(origin) &&
-         stack_depot.nodes()[origin.index()].tag.load(std::memory_order_relaxed) == kForeignAllocation;
+  return origin_depot.knows(origin) && is_foreign_allocation(origin.index());
 }
 
 }  // namespace omnisan

@@ -8,6 +8,7 @@
 // RUN: %status 66 %t inversion 2>&1 | FileCheck %s --check-prefix=INVERSION
 // RUN: %{build} -fno-omnisan-model=qt -o %t.unmodelled
 // RUN: %t.unmodelled clean 2>&1 | FileCheck %s --check-prefix=UNMODELLED --implicit-check-not=ERROR
+// RUN: %t.unmodelled string 2>&1 | FileCheck %s --check-prefix=STRING --implicit-check-not=ERROR
 // CLEAN: case clean
 // STRING: case string
 // POSSIBLE: case possible

@@ -84,6 +84,7 @@ u64 __omnisan_atomic_load(uptr address, usize size, u32 flags) {
   } else if (detail::joins_clock(flags) && thread.ignores.synchronization == 0) {
     note_atomic_acquire(thread, address);
   }
+  if ((flags & kAcquires) == 0 && thread.ignores.synchronization == 0) note_relaxed_load(thread, address);
   leave(thread);
   return value;
 }
