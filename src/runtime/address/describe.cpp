@@ -154,6 +154,7 @@ void describe_block(Finding& finding, const Block& block) {
 }
 
 void submit(Finding& finding) {
+  if (add_to_finding != nullptr) add_to_finding(finding);
   thread_registry.add_creations(finding);
   name_memory(finding);
   const bool is_address_error = finding.kind >= Kind::kHeapOverflow && finding.kind <= Kind::kContainerOverflow;

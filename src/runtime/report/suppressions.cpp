@@ -29,7 +29,9 @@ bool reaches(const Suppression& entry, const Finding& finding, const Evidence& p
   // What is lost through a leaked block does not excuse the leak.
   if (finding.kind == Kind::kLeak && &piece != finding.evidence.begin()) return false;
   switch (entry.scope) {
-    case Scope::kAnywhere: return piece.role != Role::kThreadCreated && piece.role != Role::kEarlierOwner;
+    case Scope::kAnywhere:
+      return piece.role != Role::kThreadCreated && piece.role != Role::kEarlierOwner &&
+             piece.remark != Remark::kHeldBack;
     case Scope::kRace:
       return is_access(finding, piece) || piece.role == Role::kThreadCreated || piece.role == Role::kGlobalVariable;
     case Scope::kTopFrame:

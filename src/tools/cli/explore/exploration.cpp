@@ -142,23 +142,29 @@ class Exploration {
   }
 
   void run_first() {
-    Trial trial(run_, baseline_, schedule_text({}) + "seek\n", Trial::Place::kInFront);
+    Trial trial(run_, baseline_, schedule_text({}) + (settings_.is_blind ? "" : "seek\n"), Trial::Place::kInFront);
     trial.finish();
     outcome_ = trial.outcome();
     first_duration_ = std::chrono::duration_cast<microseconds>(trial.duration()).count();
     known_statuses_ = {0, outcome_.status};
-    new_symptoms_of(trial);
+    const Symptoms symptoms = new_symptoms_of(trial);
     has_threads_ = trial.journal().has(Mark::kHasThreads);
     learn_from(trial.journal());
     ++runs_;
     if (has_threads_)
       say("run 1: {} in {:.2f} s", counted(suspects_.size(), "suspect"), static_cast<double>(first_duration_) / 1e6);
+    if (symptoms.fingerprints.empty() || reason_to_stop() != nullptr) return;
+    // What a plain run does not show again was luck. It counts as new once more, and so gets a schedule.
+    const Symptoms plain = check({});
+    for (const std::string& fingerprint : symptoms.fingerprints) {
+      if (!plain.fingerprints.contains(fingerprint)) known_fingerprints_.erase(fingerprint);
+    }
   }
 
   size_t learn_from(const Journal& journal) {
     has_rested_ |= journal.has(Mark::kRested);
     has_too_many_ |= journal.has(Mark::kTooManySuspects);
-    return settings_.is_blind ? 0 : suspects_.add_from(journal, first_duration_);
+    return suspects_.add_from(journal, first_duration_);
   }
 
   void run_some() {
