@@ -80,7 +80,8 @@ void add_explore_command(CLI::App& app) {
       ->option_text("FOLDER");
   command->add_flag("--blind", settings->is_blind, "Hold threads only at random, and use all of the runs");
   add_run_options(*command, *arguments);
-  command->callback([arguments, settings] {
+  command->callback([arguments, settings, command] {
+    settings->has_usual_time = command->count("--runs") + command->count("--time") == 0;
     throw CLI::RuntimeError(exploration::explore(arguments->run, arguments->whole_request(), *settings));
   });
 }

@@ -1,7 +1,7 @@
 // A process in which every thread waits for another is reported, and one that can still be woken is left alone.
 // RUN: %cc -O1 -D_GNU_SOURCE -I %S/../threads %s -o %t
 // The cases mostly sleep, so they run at once.
-// RUN: set +x; for name in condition alone ended barrier futex; do %status 66 %t stuck_$name >%t.$name 2>&1 & done; \
+// RUN: set +x; for name in condition alone ended barrier futex turns; do %status 66 %t stuck_$name >%t.$name 2>&1 & done; \
 // RUN:   for name in handler process timer unseen_thread input left_wait unshare; do \
 // RUN:     (%t woken_$name && echo ended) >%t.$name 2>&1 & done; wait
 // RUN: FileCheck %s --check-prefix=CONDITION <%t.condition
@@ -9,6 +9,7 @@
 // RUN: FileCheck %s --check-prefix=ENDED <%t.ended
 // RUN: FileCheck %s --check-prefix=BARRIER <%t.barrier
 // RUN: FileCheck %s --check-prefix=FUTEX <%t.futex
+// RUN: FileCheck %s --check-prefix=TURNS <%t.turns
 // RUN: FileCheck %s --check-prefix=HANDLER <%t.handler
 // RUN: for name in process timer unseen_thread input left_wait unshare; do \
 // RUN:   FileCheck %s --check-prefix=WOKEN --implicit-check-not=Sanitizer <%t.$name || exit; done
@@ -79,6 +80,27 @@ CASE(stuck_ended) {
   usleep(50000);
   pthread_detach(start(end_both));
   wait_for_news();
+}
+
+static int is_waiting;
+
+static void wait_twice(void) {
+  pthread_mutex_lock(&mutex);
+  is_waiting = 1;
+  pthread_cond_wait(&condition, &mutex);
+  pthread_mutex_unlock(&mutex);
+  wait_for_news();
+}
+
+// The main thread has woken another, and leaves the watch to that one.
+// TURNS: A condition variable is waited for, in main thread T0
+// TURNS: A condition variable is waited for, in thread T1
+CASE(stuck_turns) {
+  static pthread_cond_t never = PTHREAD_COND_INITIALIZER;
+  start(wait_twice);
+  for (pthread_mutex_lock(&mutex); !is_waiting; pthread_mutex_lock(&mutex)) pthread_mutex_unlock(&mutex);
+  pthread_cond_signal(&condition);
+  pthread_cond_wait(&never, &mutex);
 }
 
 static pthread_barrier_t barrier;

@@ -67,6 +67,15 @@ class MutexKind {
   int bits_;
 };
 
+// Whether a thread is inside a wait for it. The low bits are flags.
+inline bool has_waiters(const pthread_cond_t* condition) {
+  return __atomic_load_n(&condition->__data.__wrefs, __ATOMIC_RELAXED) >> 3 != 0;
+}
+
+inline bool is_process_shared(const pthread_cond_t* condition) {
+  return (__atomic_load_n(&condition->__data.__wrefs, __ATOMIC_RELAXED) & 1) != 0;
+}
+
 inline bool is_process_shared(const pthread_rwlock_t* lock) { return lock->__data.__shared != 0; }
 
 }  // namespace omnisan::glibc

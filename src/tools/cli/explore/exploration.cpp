@@ -146,6 +146,9 @@ class Exploration {
     trial.finish();
     outcome_ = trial.outcome();
     first_duration_ = std::chrono::duration_cast<microseconds>(trial.duration()).count();
+    constexpr auto kUsualTime = std::chrono::seconds(30);
+    if (settings_.has_usual_time)
+      deadline_ = Clock::now() + std::max<Clock::duration>(kUsualTime, 10 * trial.duration());
     known_statuses_ = {0, outcome_.status};
     const Symptoms symptoms = new_symptoms_of(trial);
     has_threads_ = trial.journal().has(Mark::kHasThreads);
@@ -172,7 +175,12 @@ class Exploration {
     for (u64 number = runs_; number < std::min(settings_.runs, runs_ + settings_.jobs); ++number) {
       std::vector<Hold> holds = suspects_.plan(budget());
       std::string directives = fmt::format("budget {}\n{}", budget(), settings_.is_blind ? "" : "seek\n");
-      if (holds.empty()) directives += fmt::format("random {}\n", hash_mix(number, settings_.seed) | 1);
+      const u64 seed = hash_mix(number, settings_.seed) | 1;
+      if (holds.empty()) directives += fmt::format("random {}\n", seed);
+      // Only in every other run, since they may get in the way of the rest.
+      if (number % 2 != 0) {
+        for (const Hold& hold : suspects_.revisits(seed)) directives += hold.line();
+      }
       attempts.emplace_back(*this, std::move(holds), directives);
     }
     for (Attempt& attempt : attempts) attempt.trial.finish(time_limit(), deadline_);
@@ -189,7 +197,7 @@ class Exploration {
     if (attempt.holds.empty()) {
       ++random_runs_;
       ++quiet_runs_;
-      say("run {}: {}; {}", ++runs_, counted(journal.holds_with(Mark::kHeld).size(), "random hold"),
+      say("run {}, at random: {}; {}", ++runs_, counted(journal.holds_with(Mark::kHeld).size(), "hold"),
           counted(added, "new suspect"));
     } else {
       say("run {}: {} of {} settled, {} new, {} open", ++runs_, settled, counted(attempt.holds.size(), "suspect"),

@@ -7,7 +7,8 @@ namespace omnisan::exploration {
 
 struct Settings {
   u64 runs = 20;
-  double seconds = 0;  // zero is no limit
+  double seconds = 0;          // zero is no limit
+  bool has_usual_time = true;  // neither of those was given
   u64 seed = 1;
   u64 jobs = 1;
   bool is_blind = false;  // only random holds

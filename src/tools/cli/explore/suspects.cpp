@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <random>
 
 namespace omnisan::exploration {
 namespace {
@@ -60,13 +61,30 @@ std::vector<const Suspects::Suspect*> Suspects::ranked(State state) const {
 std::vector<Hold> Suspects::plan(u64 budget) {
   std::vector<Hold> holds;
   u64 booked = 0;
-  for (const Suspect* suspect : ranked(State::kOpen)) {
+  const std::vector<const Suspect*> open = ranked(State::kOpen);
+  for (const Suspect* suspect : open) {
     if (booked >= overbooking_ * budget) break;
     Hold hold = suspect->next_hold();
-    hold.limit = std::min(hold.limit, 2 * budget);
+    // The least gap that was seen may be a rare one, so a few suspects get a fair share of the budget all the same.
+    constexpr u64 kLeastShares = 32;
+    hold.limit = std::clamp(hold.limit, budget / std::max<u64>(open.size(), kLeastShares), 2 * budget);
     booked += hold.limit;
     by_name_.at(hold.name()).state = State::kPlanned;
     holds.push_back(std::move(hold));
+  }
+  return holds;
+}
+
+std::vector<Hold> Suspects::revisits(u64 seed) const {
+  constexpr size_t kMostRevisits = 32;
+  std::mt19937_64 random(seed);
+  std::vector<const Suspect*> swapped = ranked(State::kSwapped);
+  std::erase_if(swapped, [](const Suspect* suspect) { return suspect->seen.until.empty(); });
+  std::ranges::shuffle(swapped, random);
+  std::vector<Hold> holds;
+  for (const Suspect* suspect : std::span(swapped).first(std::min(swapped.size() / 2, kMostRevisits))) {
+    holds.push_back(suspect->next_hold());
+    holds.back().from = 1 + random() % std::max<u64>(suspect->seen.from, 1);
   }
   return holds;
 }

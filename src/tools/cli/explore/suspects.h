@@ -24,6 +24,9 @@ class Suspects {
   // The holds for one run, in which they get `budget` microseconds. Empty if no suspect is open.
   std::vector<Hold> plan(u64 budget);
 
+  // Holds for about half of those that have been swapped, at other arrivals. What did no harm at one may at another.
+  std::vector<Hold> revisits(u64 seed) const;
+
   // After the run of `holds`. If it was cut short, it does not count against those that it did not reach.
   void settle(const std::vector<Hold>& holds, const Journal& journal, bool was_cut_short);
 

@@ -131,6 +131,7 @@ OMNISAN_INLINE int wait_with(Caller caller, pthread_cond_t* condition, pthread_m
   OMNISAN_INTERPOSE(int, name, pthread_cond_t* object) {                                        \
     const Caller caller = OMNISAN_CALLER();                                                     \
     announce(Step::kNotify, caller, object);                                                    \
+    note_waking(object);                                                                        \
     in_runtime([&](Thread& thread) { note_notification(thread, caller, address_of(object)); }); \
     return OMNISAN_REAL(name)(object);                                                          \
   }

@@ -1,7 +1,5 @@
 #include "entry/libc/threading/lookout.h"
 
-#include <pthread.h>
-
 #include <csignal>
 
 #include "entry/in_runtime.h"
@@ -18,6 +16,10 @@ namespace {
 constinit std::atomic<u32> joining_threads{0};
 constinit std::atomic<Thread*> lookout{nullptr};  // changes under the lock
 constinit SpinLock<LockRank::kLookout> lookout_lock;
+
+constinit std::atomic<u64> ended_threads{1};
+// `ended_threads` when this thread woke another, if it has since its last wait. If one has ended since, that may be it.
+constinit thread_local u64 woke_another_at = 0;
 
 // The wait into which the thread goes back, if that will sleep.
 std::optional<FutexWait> resumed_wait(const ucontext_t& context) {
@@ -95,7 +97,14 @@ void start_wait(Thread& thread, const Wait& wait) {
   mark.futex = {};
   ++mark.serial;
   if (wait.kind == Wait::Kind::kJoin) ++joining_threads;
-  if (!wait.is_sliced() && needs_lookout()) appoint_lookout(thread, mark);
+  // Under a lock, the other may be kept from leaving its wait.
+  const bool has_successor =
+      std::exchange(woke_another_at, 0) == ended_threads && wait.kind == Wait::Kind::kCondition && thread.holds.empty();
+  if (!wait.is_sliced() && !has_successor && needs_lookout()) appoint_lookout(thread, mark);
+}
+
+void note_waking(const pthread_cond_t* condition) {
+  if (glibc::has_waiters(condition) && !glibc::is_process_shared(condition)) woke_another_at = ended_threads;
 }
 
 void renew_wait(Thread& thread, const Wait& wait) {
@@ -135,6 +144,7 @@ bool may_watch_futex(const SystemCall& call) {
 
 void leave_a_lookout(Thread& thread) {
   end_wait(thread);
+  ++ended_threads;
   for (u32 seat = 0; seat < thread_registry.seat_count() && needs_lookout(); ++seat) {
     Thread& other = thread_registry.in_seat(seat);
     if (const WaitMark* mark = wait_marks.find(other); mark != nullptr && mark->is_waiting())
@@ -147,6 +157,7 @@ void forget_waits() {
     if (WaitMark* mark = wait_marks.find(thread_registry.in_seat(seat))) mark->serial = 0;
   }
   joining_threads = 0;
+  woke_another_at = 0;
   lookout = nullptr;
   forget_standstill();
   const Locked locked(lookout_lock);

@@ -6,6 +6,8 @@
 // program could count it, and could no longer call unshare.
 #pragma once
 
+#include <pthread.h>
+
 #include "base/function_ref.h"
 #include "thread/waits.h"
 
@@ -16,6 +18,10 @@ int wait_under_watch(const Wait& wait, FunctionRef<int()> real_wait);
 
 // Whether a system call that the program makes itself is such a wait.
 bool may_watch_futex(const SystemCall& call);
+
+// Before a notification. A thread that has woken another needs no timer for its next wait, since the other will wait or
+// end later. That spares threads which take turns two system calls each time.
+void note_waking(const pthread_cond_t* condition);
 
 // The rest are called inside. For a sliced wait: at its start, and after each slice that ran out.
 void start_wait(Thread& thread, const Wait& wait);
