@@ -7,6 +7,7 @@
 #include "address/memory_names.h"
 #include "heap/frames.h"
 #include "heap/heap.h"
+#include "report/delivery.h"
 #include "report/reporter.h"
 #include "symbolize/symbolize.h"
 #include "thread/registry.h"
@@ -87,6 +88,7 @@ Description describe_guarded_global(Finding& finding, const GuardedGlobal& globa
 }
 
 bool describe_symbol(Finding& finding) {
+  const Delivery under_way(finding.unconfirmed_by == nullptr);
   return symbolize_data(finding.address, [&](const GlobalVariable& global) {
     finding.add({.role = Role::kGlobalVariable,
                  .range = global.range,

@@ -128,11 +128,14 @@ std::optional<Block> map_large_block(usize size, usize alignment) {
   allowance.large_bytes += size;
   // A use of an earlier block here after its free has left a page unaddressable.
   zero_and_release({hot_address(mapping.begin), hot_address(mapping.begin) + mapping.size()});
-  const uptr end = block->begin + size;
-  make_unaddressable(mapping.begin, kPageSize);
-  set_addressable({end, mapping.end}, false);
   *pointer_to<u64>(block->begin - 8) = fill_pattern;
   return block->view();
+}
+
+void close_gaps_of(const Block& large_block) {
+  const Range mapping = large(large_block).mapping();
+  make_unaddressable(mapping.begin, kPageSize);
+  set_addressable({large_block.range().end, mapping.end}, false);
 }
 
 void prefer_huge_pages_for(const Block& large_block, usize size) {

@@ -18,6 +18,9 @@ std::optional<Block> map_large_block(usize size, usize alignment);
 // For a block whose first `size` bytes are about to be filled.
 void prefer_huge_pages_for(const Block& large_block, usize size);
 
+// Makes the gaps of a new block unaddressable. It comes last, since a plane that has been touched gets no huge page.
+void close_gaps_of(const Block& large_block);
+
 // Gives back the memory of a freed block and of its planes. Its header stays.
 void unmap_large_block(const Block& block);
 

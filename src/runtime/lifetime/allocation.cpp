@@ -199,6 +199,8 @@ uptr allocate(Thread& thread, Caller caller, const Request& request) {
   header.holds_vector = false;
   header.reported = false;
   prepare_contents(*block, caller, request);
+  if (!is_small(*block)) [[unlikely]]
+    close_gaps_of(*block);
   if (tracking_races() && caller.instrumented && options.race_shortcuts)
     private_blocks[thread].add(thread, block->begin);
   header.state.store(State::kLive, std::memory_order_release);

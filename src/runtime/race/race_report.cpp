@@ -68,11 +68,25 @@ std::optional<Conflict> find_unexplained(Thread& thread, const Access& access, u
   return conflict;
 }
 
+// The earlier side's callers tell bugs apart too, but are dear to restore. So the same two places get a few further
+// looks, when other memory or another thread is involved.
+bool may_be_new(u64 places, uptr word, const Conflict& conflict) {
+  constexpr u64 kVariants = 256;
+  constexpr u64 kMostLooks = 8;
+  const std::optional<Block> block = block_at(word);
+  const u64 variant = hash_mix(block ? block->header->allocated_at : word, conflict.record.slot()) % kVariants;
+  if (!is_first_occurrence(Kind::kDataRace, hash_mix(places, kMostLooks + variant))) return false;
+  for (u64 look = 0; look < kMostLooks; ++look) {
+    if (is_first_occurrence(Kind::kDataRace, hash_mix(places, look))) return true;
+  }
+  return false;
+}
+
 void submit_race(Thread& thread, const Access& access, uptr word, const Conflict& conflict,
                  const char* unconfirmed_by) {
   if (are_races_benign(word + std::countr_zero(conflict.bytes))) return;
   const u64 places = u64{thread.stack_id(access.caller)} << 32 | conflict.site;
-  if (!is_first_occurrence(Kind::kDataRace, hash_mix(places, unconfirmed_by != nullptr))) return;
+  if (!may_be_new(hash_mix(places, unconfirmed_by != nullptr), word, conflict)) return;
   Finding finding{
       .kind = Kind::kDataRace, .address = word + std::countr_zero(conflict.bytes), .unconfirmed_by = unconfirmed_by};
   finding.add(access.evidence(thread)).locks = thread.trace.held_locks();
