@@ -4,7 +4,7 @@ set(check_cases Python3::Interpreter ${PROJECT_SOURCE_DIR}/tests/check-cases)
 set(environment PATH=path_list_prepend:${PROJECT_BINARY_DIR}/bin CC=unset: CXX=unset: FLAGS=unset: OMNISAN_OPTIONS=unset:)
 
 file(GLOB folders RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *)
-list(REMOVE_ITEM folders CMakeLists.txt)
+list(FILTER folders INCLUDE REGEX "^[a-z_]+$")
 foreach(folder IN LISTS folders)
   add_test(NAME cases.${folder} COMMAND ${check_cases} ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
   set_tests_properties(cases.${folder} PROPERTIES ENVIRONMENT_MODIFICATION "${environment}")

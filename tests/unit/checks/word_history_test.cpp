@@ -136,7 +136,9 @@ TEST(WordHistory, KeepsUnaddressableBytesAndIgnoresBytesThatABornRecordNeverSet)
   World world;
   store_hot(kWord, HotWord::owner_bits(0, 1) | HotWord::kBornBit | HotWord::fresh(0x3f));
   store_unaligned(shadow_of(kWord), u64{0xffff});
-  EXPECT_FALSE(world.product(world.access_by(1, 0x03, true, false), true).conflict);
+  const std::optional<Conflict> with_allocation = world.product(world.access_by(1, 0x03, true, false), true).conflict;
+  ASSERT_TRUE(with_allocation);
+  EXPECT_EQ(with_allocation->record.touched(), 0);
   const std::optional<Conflict> conflict = world.product(world.access_by(1, 0x04, false, false), true).conflict;
   ASSERT_TRUE(conflict);
   EXPECT_TRUE(conflict->record.born());
