@@ -7,4 +7,11 @@ build() {
   ninja -C build -j "$jobs" autotests/all
 }
 
-run() { run_programs build/bin/ThreadWeaver*Test*; }
+run() {
+  local program functions
+  for program in build/bin/ThreadWeaver*Test*; do
+    # That one hangs when its jobs are quick: it handles the signal to quit its loop before it has entered the loop.
+    mapfile -t functions < <("$program" -functions | tr -d '()' | grep -vx CollectionDependenciesTest)
+    run_test "${program##*/}" "$program" "${functions[@]}"
+  done
+}
