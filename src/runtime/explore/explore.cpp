@@ -32,8 +32,9 @@ class Credit {
 
  private:
   static constexpr u32 kBatch = 2048;
-  static constexpr u64 kFreeSteps = 400'000;
-  static constexpr u64 kStepsPerMicrosecond = 1;
+  static constexpr u64 kFreeSteps = 200'000;
+  static constexpr u64 kMicrosecondsPerStep = 2;
+  static constexpr u64 kFactorWithHolds = 3;    // such a run is slow anyway
   static constexpr u64 kLeastStretch = 50'000;  // so that the threads are awake at the same times
   static constexpr u32 kRareArrivals = 2;
   static constexpr u32 kStepsBetweenAsking = 256;
@@ -42,7 +43,8 @@ class Credit {
     static constinit std::atomic<u64> given{0};
     const bool is_rare = !is_access(arrival.step) && arrival.number <= kRareArrivals;
     if (!is_rare && refusals_ != 0 && refusals_++ % kStepsBetweenAsking != 0) return;
-    const u64 earned = kFreeSteps + kStepsPerMicrosecond * microseconds_on(CLOCK_PROCESS_CPUTIME_ID);
+    const u64 earned = (kFreeSteps + microseconds_on(CLOCK_PROCESS_CPUTIME_ID) / kMicrosecondsPerStep) *
+                       (has_holds() ? kFactorWithHolds : 1);
     if (is_rare || given + (refusals_ != 0 ? kLeastStretch : 0) < earned) {
       steps_ = is_rare ? kBatch / 8 : kBatch;
       given += steps_;

@@ -52,7 +52,7 @@ struct Steering {
   u64 last_owner = 0;
 };
 
-enum class Stage : u8 { kWaiting, kOtherArrived, kOtherPassed };
+enum class Stage : u8 { kWaiting, kOtherArrived, kOtherPassed, kYielding };
 
 struct PresentHold {
   Event event;
@@ -166,7 +166,7 @@ void begin_hold(const Thread& thread, const Event& event, Task* leader, const sc
 void sit_out_hold(Thread& thread, u64 limit, FunctionRef<void(Ending, u64)> settle) {
   const u64 start = microseconds_now();
   const Ending ending = stand_by(thread, limit, [] { return stage != Stage::kWaiting; });
-  if (ending == Ending::kDone) stand_by(thread, kTimeToFinishStep, [] { return stage == Stage::kOtherPassed; });
+  if (ending == Ending::kDone) stand_by(thread, kTimeToFinishStep, [] { return stage >= Stage::kOtherPassed; });
   const u64 took = microseconds_now() - start;
   const Locked locked(holds_lock);
   time_held += took;
@@ -175,8 +175,24 @@ void sit_out_hold(Thread& thread, u64 limit, FunctionRef<void(Ending, u64)> sett
   held_thread = nullptr;
 }
 
+// Some points are reached only while another thread is held, and would be put off in every run.
+void take_over(Thread& thread, const Event& event, const Place& place) {
+  {
+    const Locked locked(holds_lock);
+    const auto comes_first = [&](u32 index) OMNISAN_LOCKS_UNANALYZED {
+      const Task& task = tasks[index];
+      return task.times == 0 && task.is_due(event.arrival) && &task < present.leader;
+    };
+    if (held_thread == nullptr || stage != Stage::kWaiting || !std::ranges::any_of(place.holds_at, comes_first)) return;
+    present.leader->mark(Mark::kYielded);
+    stage = Stage::kYielding;
+  }
+  stand_by(thread, kTimeToFinishStep, [] { return held_thread == nullptr || stage != Stage::kYielding; });
+}
+
 // All holds that are due at one point are tried together, since most find that the other thread cannot come.
 void hold_as_planned(Thread& thread, const Event& event, const Place& place) {
+  if (held_thread != nullptr) take_over(thread, event, place);
   Vector<Task*> due;
   {
     const Locked locked(holds_lock);
@@ -196,7 +212,7 @@ void hold_as_planned(Thread& thread, const Event& event, const Place& place) {
   }
   sit_out_hold(thread, due[0]->hold.limit, [&](Ending ending, u64 took) {
     due[0]->spent += took;
-    due[0]->passes += ending == Ending::kDone ? 1 : 0;
+    due[0]->passes += ending == Ending::kDone && stage != Stage::kYielding ? 1 : 0;
     for (Task* task : due) {
       const bool was_in_vain = std::exchange(task->is_open, false);
       const bool had_its_time =

@@ -1,4 +1,4 @@
-// Holds threads back as a schedule says, one at a time. Thread-safe.
+// Holds threads back as a schedule says, one at a time. One that comes earlier in it ends a later one. Thread-safe.
 //
 // A hold goes through these stages:
 //   1. The thread stands by, before its step, until another announces the step that it waits for.

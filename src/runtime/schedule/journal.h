@@ -23,6 +23,7 @@ enum class Mark : u8 {
   // What became of a hold. Each is told once for it.
   kPutOff,    // its point was reached during another hold, or after the budget was spent
   kHeld,      // it has begun
+  kYielded,   // it was ended early, for a hold that comes before it in the schedule
   kPassed,    // the other thread passed meanwhile
   kStuck,     // no other thread could go on
   kFollowed,  // the other thread passed afterwards

@@ -44,7 +44,7 @@ struct Hold {
 
 // The views lie in the text that was parsed.
 struct Schedule {
-  Vector<Hold> holds;  // of two at one point, the earlier decides when the thread goes on
+  Vector<Hold> holds;  // where two are due at once, the earlier one counts
 
   // `omnisan explore` sets these for its own runs.
   u64 budget = ~u64{0};  // microseconds for all holds of a process

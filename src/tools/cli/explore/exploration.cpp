@@ -52,13 +52,20 @@ std::vector<Hold> with_patience(std::vector<Hold> holds) {
   return holds;
 }
 
+// The holds of a run. In this order, one that ended another there does so in a replay too.
+std::vector<Hold> latest_first(const Journal& journal) {
+  std::vector<Hold> holds = journal.holds_with(Mark::kHeld);
+  std::ranges::reverse(holds);
+  return holds;
+}
+
 // Schedules that may show a run's findings again, the simplest first.
 std::vector<std::vector<Hold>> replay_candidates(const Journal& journal) {
   constexpr size_t kMostSingles = 3;
-  const std::vector<Hold> all = journal.holds_with(Mark::kHeld);
+  const std::vector<Hold> all = latest_first(journal);
   if (all.empty()) return {};
   std::vector<Hold> blamed = journal.holds_with(Mark::kBlamed);
-  if (blamed.empty()) blamed = {all.back()};
+  if (blamed.empty()) blamed = {all.front()};
   std::vector<std::vector<Hold>> candidates = {with_patience(blamed)};
   // What mattered may be only that the thread was late, and not the step that it waited for.
   for (Hold hold : std::span(blamed).first(std::min(blamed.size(), kMostSingles))) {
@@ -272,12 +279,11 @@ class Exploration {
   }
 
   void keep_schedule(const Attempt& attempt, const Symptoms& symptoms) {
-    constexpr u64 kShortRun = 5'000'000;
+    constexpr u64 kShortRun = 2'000'000;
     const std::vector<std::vector<Hold>> candidates = replay_candidates(attempt.trial.journal());
     if (candidates.empty()) return;
-    store(attempt.file, with_patience(attempt.trial.journal().holds_with(Mark::kHeld)),
-          " (a replay did not show it again)");
-    const u32 enough = first_duration_ < kShortRun && attempt.trial.end() == Trial::End::kByItself ? 4 : 1;
+    store(attempt.file, with_patience(latest_first(attempt.trial.journal())), " (a replay did not show it again)");
+    const u32 enough = first_duration_ < kShortRun && attempt.trial.end() == Trial::End::kByItself ? 8 : 1;
     u32 best = 0;
     for (const std::vector<Hold>& holds : candidates) {
       const u32 showings = best < enough ? count_showings(holds, symptoms, enough) : 0;

@@ -47,10 +47,13 @@ std::vector<const Suspects::Suspect*> Suspects::ranked(State state) const {
       by_cost.emplace(std::pair(suspect.failed_holds + suspect.missed_runs, suspect.seen.limit), &suspect);
   }
   std::array<u64, kWeights.size()> turns{};
-  std::multimap<std::tuple<u32, u64, Mark>, const Suspect*> by_turn;
+  // One that had to make way for others goes before them next time.
+  std::multimap<std::tuple<i64, u64, Mark>, const Suspect*> by_turn;
   for (const auto& [cost, suspect] : by_cost) {
     const auto reason = static_cast<size_t>(suspect->reason);
-    by_turn.emplace(std::tuple(cost.first, turns.at(reason) += kWeights.at(reason), suspect->reason), suspect);
+    by_turn.emplace(
+        std::tuple(i64{cost.first} - suspect->put_off_runs, turns.at(reason) += kWeights.at(reason), suspect->reason),
+        suspect);
   }
   std::vector<const Suspect*> all;
   all.reserve(by_turn.size());
@@ -97,13 +100,15 @@ void Suspects::settle(const std::vector<Hold>& holds, const Journal& journal, bo
     Suspect& suspect = by_name_.at(hold.name());
     const bool was_held = journal.has(Mark::kHeld, hold);
     suspect.state = State::kOpen;
-    if (journal.has(Mark::kPassed, hold) || (was_held && hold.until.empty())) {
+    if (journal.has(Mark::kPassed, hold) || (was_held && hold.until.empty() && !journal.has(Mark::kYielded, hold))) {
       suspect.state = State::kSwapped;
     } else if (journal.has(Mark::kStuck, hold) && journal.has(Mark::kFollowed, hold)) {
       suspect.state = State::kOrdered;
+    } else if (journal.has(Mark::kYielded, hold) || (!was_held && journal.has(Mark::kPutOff, hold))) {
+      suspect.put_off_runs += was_held ? 0 : 1;
     } else if (was_held) {
       if (++suspect.failed_holds == kMostFailedHolds) suspect.state = State::kNotPassed;
-    } else if (!was_cut_short && !journal.has(Mark::kPutOff, hold)) {
+    } else if (!was_cut_short) {
       if (++suspect.missed_runs == kMostMissedRuns) suspect.state = State::kNotReached;
     }
   }

@@ -45,6 +45,7 @@ class Suspects {
     State state = State::kOpen;
     u32 failed_holds = 0;
     u32 missed_runs = 0;
+    u32 put_off_runs = 0;
   };
 
   std::vector<const Suspect*> ranked(State state) const;
