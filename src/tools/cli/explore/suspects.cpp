@@ -65,12 +65,19 @@ std::vector<Hold> Suspects::plan(u64 budget) {
   std::vector<Hold> holds;
   u64 booked = 0;
   const std::vector<const Suspect*> open = ranked(State::kOpen);
+  // One long hold beside a thread that polls can use up a whole run, so those wait while many short ones are open.
+  constexpr u64 kLongLimit = 2'000'000;
+  constexpr std::ptrdiff_t kManyShort = 16;
+  const auto is_short = [](const Suspect* suspect) { return suspect->next_hold().limit <= kLongLimit; };
+  const bool takes_only_short = std::ranges::count_if(open, is_short) >= kManyShort;
   for (const Suspect* suspect : open) {
+    if (takes_only_short && !is_short(suspect)) continue;
     if (booked >= overbooking_ * budget) break;
     Hold hold = suspect->next_hold();
     // The least gap that was seen may be a rare one, so a few suspects get a fair share of the budget all the same.
     constexpr u64 kLeastShares = 32;
-    hold.limit = std::clamp(hold.limit, budget / std::max<u64>(open.size(), kLeastShares), 2 * budget);
+    hold.limit =
+        std::clamp(hold.limit, std::min(budget / std::max<u64>(open.size(), kLeastShares), kLongLimit / 8), 2 * budget);
     booked += hold.limit;
     by_name_.at(hold.name()).state = State::kPlanned;
     holds.push_back(std::move(hold));
