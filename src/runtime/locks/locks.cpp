@@ -4,8 +4,8 @@
 #include "locks/lock_order.h"
 #include "report/reporter.h"
 #include "shadow/memory_state.h"
-#include "thread/registry.h"
 #include "thread/possible_order.h"
+#include "thread/registry.h"
 
 namespace omnisan {
 namespace {
