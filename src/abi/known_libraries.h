@@ -29,7 +29,7 @@ inline constexpr std::string_view kKnownLibraries[] = {OMNISAN_KNOWN_LIBRARIES(R
 #undef ROW
 
 // In the same order.
-#define ROW(identifier, name) "__omnisan_without_model_of_" #identifier,
+#define ROW(identifier, name) ("__omnisan_without_model_of_" #identifier),
 inline constexpr std::string_view kWithoutModelSymbols[] = {OMNISAN_KNOWN_LIBRARIES(ROW)};
 #undef ROW
 

@@ -39,7 +39,7 @@ bool is_named(const IntrinsicInst& intrinsic, StringRef names) {
 }  // namespace
 
 bool is_supported_target(const Module& module) {
-  const Triple target(module.getTargetTriple());
+  const Triple& target = Triple(module.getTargetTriple());
   return target.getArch() == Triple::x86_64 && target.isOSLinux();
 }
 

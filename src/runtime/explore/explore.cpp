@@ -42,7 +42,9 @@ class Credit {
   void renew(Thread& thread, Arrival arrival) {
     static constinit std::atomic<u64> given{0};
     const bool is_rare = !is_access(arrival.step) && arrival.number <= kRareArrivals;
-    if (!is_rare && refusals_ != 0 && refusals_++ % kStepsBetweenAsking != 0) return;
+    if (!is_rare && refusals_ != 0) {
+      if (refusals_++ % kStepsBetweenAsking != 0) return;
+    }
     const u64 earned = (kFreeSteps + microseconds_on(CLOCK_PROCESS_CPUTIME_ID) / kMicrosecondsPerStep) *
                        (has_holds() ? kFactorWithHolds : 1);
     if (is_rare || given + (refusals_ != 0 ? kLeastStretch : 0) < earned) {

@@ -94,7 +94,7 @@ void add_suspect(Seeker& seeker, Mark reason, Arrival held, std::optional<Arriva
                             .from = held.number,
                             .limit = microseconds_in(gap_ticks)};
   const auto hash_of = [](schedule::Point point) {
-    return hash_mix(address_of(point.place.data()), static_cast<u8>(point.step));
+    return hash_mix(address_of(std::to_address(point.place.begin())), static_cast<u8>(point.step));
   };
   {
     const Locked locked(suspects_lock);

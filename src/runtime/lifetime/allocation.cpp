@@ -44,11 +44,10 @@ bool is_cxx_library(uptr pc) {
 // It starts without history, since its library may pass it on by means that we do not see.
 OMNISAN_NOINLINE void prepare_foreign_contents(const Block& block, bool zeroed) {
   const usize size = block.header->size;
-  mark_foreign_allocation(block.header->allocated_at);
+  const usize unset = note_foreign_allocation(block.header->allocated_at, block.range());
   if (is_small(block)) make_addressable(block.begin, size);
-  if (!zeroed && options.detect_uninitialized && size >= kSmallestPoisonedForeignBlock) {
-    make_uninitialized(block.begin, std::min(size, kPoisonedPartOfForeignBlock),
-                       Origin::heap(block.header->allocated_at));
+  if (unset != 0 && !zeroed && options.detect_uninitialized) {
+    make_uninitialized(block.begin, unset, Origin::heap(block.header->allocated_at));
   } else if (is_small(block)) {
     if (zeroed) std::memset(pointer_to(block.begin), 0, size);
     make_initialized(block.begin, size);

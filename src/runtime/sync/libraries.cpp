@@ -16,15 +16,14 @@ constexpr u32 kMostLibraries = 64;
 constinit std::atomic<u64> names[kMostLibraries];
 OMNISAN_GLOBAL SharedClock clocks[kMostLibraries + 1];
 
-// The other half of Thread::library, which new threads do not inherit.
-constinit thread_local uptr current_address = 0;
-
 constinit thread_local Worker own_role;
 
 // By the activation that made the call. An exception may end a callback unannounced, so these are not kept as a stack.
 constinit PerThread<HashMap<LibraryCall>> interrupted_calls;
 
-LibraryCall current_call(const Thread& thread) { return {thread.library, current_address, thread.foreign_code}; }
+LibraryCall current_call(const Thread& thread) {
+  return {thread.library, current_library_address, thread.foreign_code};
+}
 
 bool is_described(LibraryCall call) { return call.library != 0 || call.address != 0; }
 
@@ -36,7 +35,7 @@ bool may_synchronize(LibraryCall call) {
 
 void set_current_call(Thread& thread, LibraryCall call) {
   thread.library = call.library;
-  current_address = call.address;
+  current_library_address = call.address;
   thread.foreign_code = call.undescribed;
   const bool is_outside = is_call(call) || is_bottom(*top_activation());
   __omnisan_thread.top = address_of(top_activation()) | (is_outside ? kCallbackTag : 0);
@@ -81,9 +80,7 @@ void enter_library(Thread& thread, LibraryCall call) {
 
 void enter_undescribed_code(Thread& thread, const ForeignCode& code, std::span<const uptr> pointers) {
   if (!code.has_atomics) {
-    for (const uptr pointer : pointers) {
-      if (pointer >= kPageSize) offer_releases_in(thread, expose(pointer));
-    }
+    for (const uptr pointer : pointers) offer_releases_in(thread, expose(pointer));
     if (!tracking_races()) return;
   }
   enter_library(thread, {.undescribed = &code});

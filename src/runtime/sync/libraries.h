@@ -8,7 +8,7 @@
 // has an empty shadow stack. A thread that the library creates starts inside.
 #pragma once
 
-#include "thread/thread.h"
+#include "thread/crossings.h"
 
 namespace omnisan {
 
@@ -19,6 +19,9 @@ struct LibraryCall {
   const ForeignCode* undescribed = nullptr;
 };
 
+// The other half of Thread::library, which new threads do not inherit.
+inline constinit thread_local uptr current_library_address = 0;
+
 // The number of the library whose name has this hash, or zero for zero. Thread-safe.
 u32 library_number(u64 name);
 
@@ -27,6 +30,27 @@ void leave_library(Thread& thread, LibraryCall call);
 
 // Enters code that nothing describes, which is given `pointers`.
 void enter_undescribed_code(Thread& thread, const ForeignCode& code, std::span<const uptr> pointers);
+
+// The next two are for compiled code. They do what `enter_undescribed_code` and `leave_current_library` do, if that
+// changes no clock, and otherwise nothing.
+
+OMNISAN_INLINE bool try_enter_undescribed_code(Thread& thread, const ForeignCode& code, uptr first, uptr second) {
+  if ((__omnisan_thread.top & kCallbackTag) != 0) return false;
+  if (!code.has_atomics && (needs_exposing(first) || needs_exposing(second))) return false;
+  if (!code.has_atomics && !tracking_races()) return true;
+  if (!has_nothing_to_give(thread, code)) return false;
+  thread.foreign_code = &code;
+  __omnisan_thread.top |= kCallbackTag;
+  return true;
+}
+
+OMNISAN_INLINE bool try_leave_undescribed_code(Thread& thread) {
+  if (thread.library != 0 || current_library_address != 0 || thread.foreign_code == nullptr) return false;
+  if (is_bottom(*top_activation()) || !try_come_out_unchanged(thread, *thread.foreign_code)) return false;
+  thread.foreign_code = nullptr;
+  __omnisan_thread.top &= ~kCallbackTag;
+  return true;
+}
 
 // What a model knows of a thread that its library creates. Apart from this, the thread runs undescribed code.
 struct Worker {

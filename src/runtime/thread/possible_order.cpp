@@ -1,5 +1,6 @@
 #include "thread/possible_order.h"
 
+#include "thread/crossings.h"
 #include "thread/registry.h"
 
 namespace omnisan {
@@ -47,33 +48,6 @@ class alignas(64) Arrivals {
   Step steps_[6] OMNISAN_GUARDED_BY(lock_) = {};             // rising in both fields
 };
 
-// clang-format off
-enum PassageName : u8 {
-  //                   A thread goes in when it                and comes out when it
-  kAtomicCode,      // goes into code with atomics             comes out of such code, or acquires any atomic
-  kAnyRelease,      // releases any atomic                     comes out of code with atomics
-  kPlainCode,       // goes into code without atomics          acquires an exposed atomic
-  kExposedRelease,  // releases an exposed atomic              comes out of code without atomics
-  kPassageCount,
-};
-// clang-format on
-
-struct Crossings {
-  static constexpr u32 kExact = 4096;
-  static constexpr u32 kThenOneIn = 1024;
-
-  bool next_is_exact(const Thread& thread) {
-    if (std::exchange(owner, thread.id) != thread.id) count = 0;
-    return ++count < kExact || count % kThenOneIn == 0;
-  }
-
-  ThreadId owner = 0;
-  u32 count = 0;
-  VectorClock given[kPassageCount];  // what is known to be in each passage
-};
-
-constinit PerThread<Crossings> crossings;
-
 class Passage {
  public:
   void go_in(Thread& thread, const VectorClock& clock, const char* library) {
@@ -85,11 +59,11 @@ class Passage {
       if (time == 0) time = next_time(mine.next_is_exact(thread));
       arrivals_[slot].add(time, epoch, library);
     });
-    if (time != 0) given.join(clock);
+    given.join(clock);
   }
 
   void come_out(Thread& thread, const char* library) {
-    const Time time = time_.load(std::memory_order_relaxed);
+    const Time time = present().load(std::memory_order_relaxed);
     if (time == 0 || time == time_in(thread.clock)) return;
     if (library != nullptr) last_library_.store(library, std::memory_order_relaxed);
     if (slot_after_.load(std::memory_order_acquire) == 0) thread_registry.reserve_slot(slot_after_);
@@ -97,7 +71,7 @@ class Passage {
   }
 
   bool has_news_for(const Thread& thread) const {
-    return time_.load(std::memory_order_relaxed) != time_in(thread.clock);
+    return present().load(std::memory_order_relaxed) != time_in(thread.clock);
   }
 
   // It gets one when the first thread comes out of it.
@@ -119,13 +93,13 @@ class Passage {
 
  private:
   usize name() const;
+  std::atomic<Time>& present() const { return passage_times[name()]; }
 
   Time next_time(bool exact) {
-    const Time now = time_.load();
-    return (exact || now == 0) && now < HotWord::kLastEpoch ? time_.fetch_add(1) + 1 : now;
+    const Time now = present().load();
+    return (exact || now == 0) && now < HotWord::kLastEpoch ? present().fetch_add(1) + 1 : now;
   }
 
-  std::atomic<Time> time_{0};
   std::atomic<u32> slot_after_{0};
   std::atomic<const char*> last_library_{nullptr};  // that a thread came out of
   Arrivals arrivals_[HotWord::kSlotCount];
@@ -135,19 +109,11 @@ OMNISAN_GLOBAL Passage passages[kPassageCount];
 
 usize Passage::name() const { return this - passages; }
 
-// An atomic is exposed if it lies in the granule of a pointer that code without atomics was given, or in the next. A
-// granule keeps its place in the table until another needs it.
-constexpr usize kExposedGranule = 256;
-constinit std::atomic<uptr> exposed_granules[4096];
-
-std::atomic<uptr>& place_of(uptr granule) { return exposed_granules[granule % std::size(exposed_granules)]; }
-
 bool is_exposed(uptr address) {
   const uptr granule = address / kExposedGranule;
-  return place_of(granule).load() == granule || place_of(granule - 1).load() == granule - 1;
+  return place_of_granule(granule).load() == granule || place_of_granule(granule - 1).load() == granule - 1;
 }
 
-constinit std::atomic<bool> has_run_atomic_code{false};
 constinit std::atomic<bool> has_released{false};
 
 void start_watching_atomics() {
@@ -179,15 +145,20 @@ void take_possible_order(Thread& thread, const ForeignCode& code) {
 }
 
 void come_out_of(Thread& thread, const ForeignCode& code) {
+  const u64 moves = passage_moves();
   take_possible_order(thread, code);
+  if (!thread.synchronizes()) return;
+  Crossings& mine = crossings[thread];
+  mine.adopt(thread);
+  mine.moves_taken[code.has_atomics] = moves;
   // What the thread does from now on was not done before it went in.
-  if (code.has_atomics && thread.synchronizes() && crossings[thread].next_is_exact(thread)) thread.start_next_epoch();
+  if (code.has_atomics && mine.next_is_exact(thread)) thread.start_next_epoch();
 }
 
 Range expose(uptr pointer) {
+  if (!needs_exposing(pointer)) return {};
   const uptr granule = pointer / kExposedGranule;
-  if (place_of(granule).load(std::memory_order_relaxed) == granule) return {};
-  place_of(granule) = granule;
+  place_of_granule(granule) = granule;
   start_watching_atomics();
   return has_released ? Range{granule * kExposedGranule, (granule + 2) * kExposedGranule} : Range{};
 }

@@ -42,6 +42,19 @@ class VectorClock {
     if (!other.far_.empty()) join_far(other);
   }
 
+  // Whether it has seen all that `other` has. It may say no if `other` has more slots.
+  OMNISAN_INLINE bool covers(const VectorClock& other) const {
+    if (other.far_.size() > far_.size()) return false;
+    Quad behind = {};
+    const auto compare = [&](const Epoch* mine, const Epoch* theirs, usize count) OMNISAN_INLINE_LAMBDA {
+      for (usize at = 0; at < count; at += kQuad)
+        behind |= load_unaligned<Quad>(mine + at) < load_unaligned<Quad>(theirs + at);
+    };
+    compare(near_, other.near_, kNearSlots);
+    compare(far_.data(), other.far_.data(), other.far_.size());
+    return __builtin_reduce_or(behind) == 0;
+  }
+
   // Calls `visit(slot, epoch)` for each slot in which this clock is ahead of `other`.
   template <typename Visit>
   OMNISAN_INLINE void for_each_later_than(const VectorClock& other, Visit visit) const {

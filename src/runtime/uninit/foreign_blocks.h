@@ -13,15 +13,28 @@ namespace omnisan {
 inline constexpr usize kSmallestPoisonedForeignBlock = 64;
 inline constexpr usize kPoisonedPartOfForeignBlock = kMiB;
 
-// In the tag of the allocation's stack.
-inline constexpr u32 kForeignAllocation = ~u32{0};
+// Poison that a library overwrites is dear. So once a stack has allocated this much, only some of its blocks get any.
+inline constexpr u32 kPoisonedBytesPerForeignStack = kMiB;
+inline constexpr u64 kThenOneBlockIn = 64;
+
+// In the tag of the allocation's stack, above a rough count of its bytes.
+inline constexpr u32 kForeignAllocation = u32{1} << 31;
 
 OMNISAN_INLINE bool is_foreign_allocation(StackId allocation) {
-  return stack_depot.nodes()[allocation].tag.load(std::memory_order_relaxed) == kForeignAllocation;
+  return (stack_depot.nodes()[allocation].tag.load(std::memory_order_relaxed) & kForeignAllocation) != 0;
 }
 
-OMNISAN_INLINE void mark_foreign_allocation(StackId allocation) {
-  if (!is_foreign_allocation(allocation)) stack_depot.nodes()[allocation].tag = kForeignAllocation;
+// Returns how many of the block's first bytes should start as uninitialised, unless it is zeroed.
+OMNISAN_INLINE usize note_foreign_allocation(StackId allocation, Range block) {
+  std::atomic<u32>& tag = stack_depot.nodes()[allocation].tag;
+  const u32 before = tag.load(std::memory_order_relaxed);
+  const usize part =
+      block.size() < kSmallestPoisonedForeignBlock ? 0 : std::min(block.size(), kPoisonedPartOfForeignBlock);
+  if (before >= kForeignAllocation + kPoisonedBytesPerForeignStack)
+    return hash_mix(block.begin) % kThenOneBlockIn == 0 ? part : 0;
+  if (const u32 after = (before | kForeignAllocation) + part; after != before)
+    tag.store(after, std::memory_order_relaxed);
+  return part;
 }
 
 // Whether the readable `word` has poison from a foreign allocation, and no run of the pattern vouches for it.

@@ -9,8 +9,8 @@ namespace {
 
 std::span<Model> all_models() { return {__start_omnisan_models, __stop_omnisan_models}; }
 
-LinkedModule::Function find_function(const LinkedModule& library, std::string_view pattern) {
-  if (pattern.find('*') == std::string_view::npos) return {pattern.data(), library.find(pattern)};
+LinkedModule::Function find_function(const LinkedModule& library, const char* pattern) {
+  if (std::string_view(pattern).find('*') == std::string_view::npos) return {pattern, library.find(pattern)};
   LinkedModule::Function found{};
   library.for_each_function([&](LinkedModule::Function function) {
     if (matches_pattern(pattern, function.name)) found = function;
@@ -49,7 +49,7 @@ bool would_bind(std::span<const LinkedModule> modules, const LinkedModule& calle
 
 }  // namespace
 
-ModelFunction* function_in(const LinkedModule& library, std::string_view symbol) {
+ModelFunction* function_in(const LinkedModule& library, const char* symbol) {
   return reinterpret_cast<ModelFunction*>(find_function(library, symbol).address);
 }
 

@@ -43,7 +43,7 @@ struct ModelledCall {
 };
 
 // Null if the library has none. `symbol` is as a model's pattern.
-ModelFunction* function_in(const LinkedModule& library, std::string_view symbol);
+ModelFunction* function_in(const LinkedModule& library, const char* symbol);
 
 // A register that holds a bool or an int has anything in its other bytes.
 inline bool as_bool(uptr word) { return static_cast<u8>(word) != 0; }
@@ -52,7 +52,7 @@ inline i32 as_int(uptr word) { return static_cast<i32>(word); }
 // All lie in one section.
 struct Model {
   ModelledLibrary* library;
-  std::string_view pattern;  // the symbol or, if it has a `*`, a pattern as in a suppression
+  const char* pattern;  // the symbol or, if it has a `*`, a pattern as in a suppression
   ModelFunction* function;
   const char* symbol = nullptr;
   ModelFunction* real = nullptr;

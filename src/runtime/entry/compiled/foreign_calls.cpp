@@ -40,13 +40,35 @@ OMNISAN_RARE OMNISAN_NOINLINE void pass_unaddressable_object(uptr object, NamedC
   });
 }
 
-}  // namespace
-
-OMNISAN_RARE void __omnisan_call_foreign_code(NamedCallee* callee, uptr target, uptr first, uptr second) {
+OMNISAN_RARE OMNISAN_NOINLINE void call_foreign_code_slowly(NamedCallee* callee, uptr target, uptr first, uptr second) {
   in_runtime([&](Thread& thread) {
     const ForeignCode* code = callee != nullptr ? judge_named_callee(*callee, target) : judge_target(thread, target);
     if (code != nullptr) enter_undescribed_code(thread, *code, std::array{first, second});
   });
+}
+
+OMNISAN_RARE OMNISAN_NOINLINE void return_from_foreign_code_slowly() { in_runtime(leave_current_library); }
+
+// For a step that takes no lock, so that only the thread's signal handlers have to be kept away.
+template <typename Step>
+OMNISAN_INLINE bool try_quickly(Step step) {
+  Thread* thread = known_thread();
+  if (thread == nullptr || is_busy(*thread)) return false;
+  mark_busy(*thread);
+  const bool is_done = step(*thread);
+  leave(*thread);
+  return is_done;
+}
+
+}  // namespace
+
+OMNISAN_RARE void __omnisan_call_foreign_code(NamedCallee* callee, uptr target, uptr first, uptr second) {
+  const uptr verdict = callee != nullptr ? __atomic_load_n(&callee->verdict, __ATOMIC_ACQUIRE) : 0;
+  const auto enter_code = [&](Thread& thread) OMNISAN_INLINE_LAMBDA {
+    return try_enter_undescribed_code(thread, *pointer_to<const ForeignCode>(verdict), first, second);
+  };
+  if (verdict <= NamedCallee::kQuiet || !try_quickly(enter_code))
+    OMNISAN_JUMP(call_foreign_code_slowly(callee, target, first, second));
 }
 
 OMNISAN_RARE void __omnisan_pass_reference(uptr object, NamedCallee* callee) {
@@ -54,7 +76,9 @@ OMNISAN_RARE void __omnisan_pass_reference(uptr object, NamedCallee* callee) {
     OMNISAN_JUMP(pass_unaddressable_object(object, callee));
 }
 
-OMNISAN_RARE void __omnisan_return_from_foreign_code() { in_runtime(leave_current_library); }
+OMNISAN_RARE void __omnisan_return_from_foreign_code() {
+  if (!try_quickly(try_leave_undescribed_code)) OMNISAN_JUMP(return_from_foreign_code_slowly());
+}
 
 // For a function that starts while the top of the shadow stack is tagged, or far from its caller. Returns the top,
 // without its tag.

@@ -64,7 +64,8 @@ void prepare_for_fork() OMNISAN_LOCKS_UNANALYZED {
 }
 
 void finish_fork(bool is_child) OMNISAN_LOCKS_UNANALYZED {
-  if (forks_under_way != 0 && --forks_under_way == 0) is_child ? after_fork_in_child() : after_fork_in_parent();
+  if (forks_under_way == 0) return;
+  if (--forks_under_way == 0) is_child ? after_fork_in_child() : after_fork_in_parent();
 }
 
 void watch_for_forks() {

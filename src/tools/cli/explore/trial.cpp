@@ -110,8 +110,7 @@ void Trial::finish(Clock::duration limit, Clock::time_point deadline) {
 }
 
 void Trial::show_output() const {
-  if (!output_) return;
-  std::rewind(output_.get());
+  if (!output_ || std::fseek(output_.get(), 0, SEEK_SET) != 0) return;
   char part[1 << 14];
   while (const size_t size = std::fread(part, 1, sizeof part, output_.get())) std::fwrite(part, 1, size, stderr);
 }
