@@ -136,7 +136,8 @@ void serve(int round, const char* plugin) {
   use_plugin(plugin, round);
   if (round % 50 == 0) save_in_child();
   char reply = 0;
-  require(read(ends[0], &reply, 1) == 1 && read(ends[0], &reply, 1) == 0, "read");
+  require(read(ends[0], &reply, 1) == 1, "reading the reply");
+  require(read(ends[0], &reply, 1) == 0, "reading the end");
   close(ends[0]);
   if (worker.joinable()) worker.join();
 }

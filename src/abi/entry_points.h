@@ -29,8 +29,8 @@ enum ModuleFlags : u32 {
 // ENTRY(convention, result, name, parameters...) stands for __omnisan_NAME. A RARE one keeps the general registers.
 // clang-format off
 #define OMNISAN_ENTRY_POINTS(ENTRY)                                                                                  \
-  /* Each module's constructor. The number changes with this interface, so that stale objects do not link. */        \
-  ENTRY(USUAL, void, start_module_v2, u32 module_flags)                                                              \
+  /* Each module's constructor. The number changes with this interface, so that stale objects are refused. */        \
+  ENTRY(USUAL, void, start_module_v3, u32 module_flags)                                                              \
   /* An access whose inline check failed. A load heals the shadow, and returns the origin of what is left. */        \
   ENTRY(RARE, u32, load1, uptr address)                                                                              \
   ENTRY(RARE, u32, load2, uptr address)                                                                              \

@@ -46,7 +46,7 @@ void start_runtime_from_constructor(Module& module, u32 module_flags) {
   for (User* user : make_early_inc_range(module.getFunction("__msan_init")->users())) {
     auto* call = cast<CallInst>(user);
     Emitter out(call);
-    out.call(Entry::start_module_v2, {out.getInt32(module_flags)});
+    out.call(Entry::start_module_v3, {out.getInt32(module_flags)});
     call->eraseFromParent();
   }
 }

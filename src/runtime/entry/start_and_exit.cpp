@@ -140,10 +140,14 @@ OMNISAN_KEEPS_REGISTERS void meet_thread() {
   errno = saved_errno;
 }
 
-void __omnisan_start_module_v2(u32 module_flags) {
+void __omnisan_start_module_v3(u32 module_flags) {
   const InRuntime inside;
   add_instrumented_code(OMNISAN_RETURN_ADDRESS(), module_flags);
   note_rebuilt_module(OMNISAN_RETURN_ADDRESS());
+}
+
+OMNISAN_EXPORT void __omnisan_start_module_v2() {
+  fatal("this program, or one of its libraries, has objects that an earlier omnisan compiled. Rebuild them.");
 }
 
 OMNISAN_DEFINE(void, _exit, int status) {

@@ -9,7 +9,7 @@ namespace {
 constinit LockTries abseil_tries{};
 
 void start_abseil(const LinkedModule& library) {
-  const auto either = [&](std::string_view name, std::string_view newer_name) {
+  const auto either = [&](const char* name, const char* newer_name) {
     ModelFunction* function = function_in(library, name);
     return function != nullptr ? function : function_in(library, newer_name);
   };

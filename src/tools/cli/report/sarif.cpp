@@ -41,7 +41,7 @@ size_t column_in_characters(std::string_view line, size_t column) {
 }
 
 // The evidence's copy of a place has the source lines too.
-const Json& with_source(const Json& place, const Json& evidence) {
+Json with_source(const Json& place, const Json& evidence) {
   for (const Json& piece : evidence) {
     const Json& other = object_in(piece, "place");
     const auto agrees = [&](const char* name) { return object_in(place, name) == object_in(other, name); };
