@@ -36,12 +36,13 @@ Vector<LockGraph::Step> LockGraph::add(const Step& step, std::span<const Gate> g
   if (edge.target != to.identity) {
     edge = {.target = to.identity, .held_shared = step.held.shared, .taken_shared = step.taken.shared};
     edge.gates.append(gates);
-    if (from.rank >= to.rank && leads_forward_to(to, from)) {
-      edge.backward = from.has_backward_edge = true;
+    if (try_rank_below(from, to)) {
+      to.floor = std::max(to.floor, from.rank);
+      OMNISAN_CHECK(from.floor < from.rank && to.floor < to.rank);
+    } else {
+      edge.backward = from.has_backward_edge = to.is_backward_target = true;
       lowest_backward_ = std::min(lowest_backward_, to.rank);
       highest_backward_ = std::max(highest_backward_, from.rank);
-    } else if (from.rank >= to.rank) {
-      raise(to, from.rank + 1);
     }
   } else if (!narrow(edge.gates, gates)) {
     return {};
@@ -65,6 +66,19 @@ LockGraph::Node& LockGraph::node_of(const Hold& lock) {
 LockGraph::Node* LockGraph::target_of(const Edge& edge) {
   Node* node = *nodes_.find(static_cast<u32>(edge.target));
   return node->identity == edge.target ? node : nullptr;
+}
+
+// False if edges lead from `higher` to `lower`. Raising a lock raises all behind it, so that is the last resort, and
+// leaves room for as many locks again. A list that grows at its head then takes linear time.
+bool LockGraph::try_rank_below(Node& lower, Node& higher) {
+  if (lower.rank < higher.rank) return true;
+  if (lower.floor + 1 < higher.rank && !lower.is_backward_target) {
+    lower.rank = higher.rank - 1;
+    return true;
+  }
+  if (leads_forward_to(higher, lower)) return false;
+  raise(higher, lower.rank + nodes_.size());
+  return true;
 }
 
 bool LockGraph::leads_forward_to(Node& start, const Node& goal) {
@@ -105,7 +119,10 @@ void LockGraph::raise(Node& start, u64 rank) {
     std::ranges::pop_heap(pending, std::greater(), &Raised::old_rank);
     Node& node = *pending.pop_back().node;
     node.edges.for_each([&](u64, const Edge& edge) {
-      if (Node* next = edge.backward ? nullptr : target_of(edge)) lift(*next, node.rank + 1);
+      Node* next = edge.backward ? nullptr : target_of(edge);
+      if (next == nullptr) return;
+      next->floor = std::max(next->floor, node.rank);
+      lift(*next, node.rank + 1);
     });
   }
 }

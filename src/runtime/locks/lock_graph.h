@@ -48,13 +48,16 @@ class LockGraph {
     u64 identity = 0;
     uptr address;
     u64 rank;
+    u64 floor;      // no forward edge comes from a higher rank
     u64 visits[2];  // the last search that came here to take the lock, exclusively or shared
     bool has_backward_edge;
+    bool is_backward_target;
     HashMap<Edge> edges;
   };
 
   Node& node_of(const Hold& lock);
   Node* target_of(const Edge& edge);
+  bool try_rank_below(Node& lower, Node& higher);
   bool leads_forward_to(Node& start, const Node& goal);
   void raise(Node& start, u64 rank);
   Vector<Step> find_cycle(Node& from, const Edge& closing, IsAlive is_alive);

@@ -11,7 +11,8 @@ namespace {
 constexpr u32 kLocks = 24;
 using Edges = std::array<std::bitset<kLocks>, kLocks>;
 
-Hold lock(u32 number) { return {.address = 0x1000 + number, .identity = number + 1}; }
+// Far enough apart for other ranks to fit between.
+Hold lock(u32 number) { return {.address = 0x1000 + 3 * number, .identity = number + 1}; }
 
 // The number of edges on a shortest way, or zero.
 usize distance(const Edges& edges, u32 from, u32 to) {
