@@ -8,6 +8,9 @@
 
 namespace omnisan {
 
+// So only large blocks can be over max_allocation_size_mb.
+inline constexpr usize kLargestSmallBlock = kMiB;
+
 // A freed block whose header has been given to another.
 struct PastBlock {
   Range range;
@@ -33,7 +36,7 @@ class ThreadHeap {
  public:
   // The place may still have the header of a freed block. A small one is unaddressable.
   OMNISAN_INLINE std::optional<Block> take(usize size, usize alignment, LastLook last_look) {
-    if (size > kMiB) [[unlikely]]  // so that only large blocks can be over max_allocation_size_mb
+    if (size > kLargestSmallBlock) [[unlikely]]
       return map_large_block(size, alignment);
     usize needed = size + gap_after_block(size) + (size == 0 ? 1 : 0);
     // Chunks whose size is a power of two are aligned to it.

@@ -25,7 +25,8 @@ constexpr uptr kFirstLargeBlock = kLargeBlocks.begin + kUnlikelyOffset;
 
 struct LargeBlock {
   Block view() { return {&header, begin, reservation.end - begin}; }
-  Range mapping() const { return {begin - kPageSize, round_up(begin + header.size + kNearGap, kPageSize)}; }
+  Range mapping() const { return {begin - kPageSize, mapping_end(header.size)}; }
+  uptr mapping_end(usize size) const { return round_up(begin + size + kNearGap, kPageSize); }
 
   BlockHeader header;  // first, so that a Block leads back here
   uptr begin;
@@ -95,6 +96,14 @@ void close_range(Range range) {
   kernel::mmap(range.begin, range.size(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
 }
 
+bool open_range(Range range) {
+  // Without MAP_NORESERVE, so that the kernel refuses what it would refuse the C library.
+  constexpr int kFlags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED;
+  if (!failed(kernel::mmap(range.begin, range.size(), PROT_READ | PROT_WRITE, kFlags, -1, 0))) return true;
+  close_range(range);
+  return false;
+}
+
 void warn_if_out_of_mappings() {
   static constinit std::atomic<bool> has_warned{false};
   const std::string_view advice = has_warned ? "" : advice_on_mappings();
@@ -114,12 +123,9 @@ std::optional<Block> map_large_block(usize size, usize alignment) {
   if (is_over_size_limit(size) || !allowance.allows(size)) return std::nullopt;
   LargeBlock* block = reserve(size, std::max(alignment, size >= kHugePage ? kHugePage : kPageSize));
   if (block == nullptr) return std::nullopt;
-  // Without MAP_NORESERVE, so that the kernel refuses what it would refuse the C library.
   const Range mapping = block->mapping();
   const Range opened = mapped_count < kMostWithClosedGaps ? mapping : block->reservation;
-  if (failed(kernel::mmap(opened.begin, opened.size(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED,
-                          -1, 0))) {
-    close_range(opened);
+  if (!open_range(opened)) {
     block->mapped = false;
     warn_if_out_of_mappings();
     return std::nullopt;
@@ -130,6 +136,17 @@ std::optional<Block> map_large_block(usize size, usize alignment) {
   zero_and_release({hot_address(mapping.begin), hot_address(mapping.begin) + mapping.size()});
   *pointer_to<u64>(block->begin - 8) = fill_pattern;
   return block->view();
+}
+
+bool try_grow_large_block(const Block& large_block, usize size) {
+  LargeBlock& block = large(large_block);
+  const usize growth = size - block.header.size;
+  if (is_over_size_limit(size) || !allowance.allows(growth)) return false;
+  const Range added{block.mapping().end, block.mapping_end(size)};
+  if (!added.empty() && !open_range(added)) return false;
+  allowance.large_bytes += growth;
+  block.header.size = size;
+  return true;
 }
 
 void close_gaps_of(const Block& large_block) {

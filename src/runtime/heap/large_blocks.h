@@ -15,6 +15,10 @@ bool is_over_size_limit(usize size);
 // The block is addressable, initialised and zero, and its header is blank. Empty if the kernel refuses the memory.
 std::optional<Block> map_large_block(usize size, usize alignment);
 
+// Maps the part of the block's gap that `size` takes, which its reservation must have room for. The header gets the
+// size.
+bool try_grow_large_block(const Block& large_block, usize size);
+
 // For a block whose first `size` bytes are about to be filled.
 void prefer_huge_pages_for(const Block& large_block, usize size);
 

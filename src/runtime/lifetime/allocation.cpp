@@ -172,6 +172,42 @@ OMNISAN_INLINE void release_block(Thread& thread, Caller caller, const Block& bl
     sweep_if_crowded(thread);
 }
 
+// For the bytes that a block has gained. The first of them were its guard bytes, and so hold the pattern already.
+void poison_growth(Range added, Origin origin) {
+  const uptr aligned = round_up(added.begin, 16);
+  for (uptr byte = added.begin; byte < aligned; ++byte) {
+    if (!is_poisoned({round_down(byte, 4), byte})) *origin_of(byte) = origin.id;
+    *shadow_of(byte) = 0xff;
+  }
+  if (aligned < added.end) make_uninitialized(aligned, added.end - aligned, origin);
+}
+
+// A block moves at each realloc, so that a stale pointer to it is caught. But that would take quadratic time for a long
+// block that grows in small steps, so it may use a little of its gap first.
+bool try_grow_in_place(Thread& thread, Caller caller, const Block& block, usize size) {
+  constexpr usize kLeastSize = 64 * kKiB;
+  BlockHeader& header = *block.header;
+  const bool is_small_step = header.size >= kLeastSize && size >= header.size && size - header.size < header.size / 8;
+  if (!is_small_step || size + size / 2 > block.capacity) return false;
+  verify_guard_bytes(thread, &caller, block);
+  if (header.family != Family::kMalloc || header.holds_vector || header.reported) return false;
+  const Range added{block.range().end, block.begin + size};
+  if (is_small(block) ? size > kLargestSmallBlock : !try_grow_large_block(block, size)) return false;
+  note_heap_call(thread, caller);
+  header.size = size;
+  header.allocated_at = thread.stack_id(caller);
+  header.allocated_by = thread.id;
+  set_addressable(added, true);
+  if (caller.instrumented && options.detect_uninitialized && size <= options.max_poisoned_size_mb * kMiB) {
+    poison_growth(added, Origin::heap(header.allocated_at));
+  } else {
+    clear_shadow(added);
+  }
+  write_guard_bytes(block);
+  if (!is_small(block)) close_gaps_of(block);
+  return true;
+}
+
 }  // namespace
 
 uptr allocate(Thread& thread, Caller caller, const Request& request) {
@@ -183,6 +219,8 @@ uptr allocate(Thread& thread, Caller caller, const Request& request) {
     return 0;
   }
   BlockHeader& header = *block->header;
+  OMNISAN_CHECK(!block->is_live() && request.size + 16 <= block->capacity);
+  OMNISAN_CHECK(block->begin % std::max<usize>(request.alignment, 16) == 0);
   if (block->is_freed()) {
     verify_before_reuse(*block);
     heap.past_blocks.push({block->range(), header.allocated_at, header.freed_at, header.allocated_by, header.freed_by});
@@ -215,7 +253,7 @@ void release(Thread& thread, Caller caller, uptr address, const Release& how) {
 uptr reallocate(Thread& thread, Caller caller, uptr address, usize size) {
   const Release how{"realloc"};
   const Block old = block_to_release(thread, caller, address, how);
-  // The block always moves, so that a stale pointer to it is caught.
+  if (old.header != nullptr && try_grow_in_place(thread, caller, old, size)) return old.begin;
   const uptr moved = allocate(thread, caller, {size});
   if (moved == 0 || old.header == nullptr) return moved;
   const usize kept = std::min(size, old.header->size);
