@@ -5,7 +5,10 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
+#include <cstring>
+
 #include "address/forbidden_ranges.h"
+#include "base/mapping.h"
 #include "base/own_code.h"
 #include "heap/frames.h"
 #include "platform/glibc/threads.h"
@@ -138,6 +141,13 @@ bool remove_root_region(Range region) {
   if (found == root_regions.end()) return false;
   root_regions.erase(found - root_regions.begin());
   return true;
+}
+
+void keep_own_storage_as_root() {
+  const Range storage = thread_storage.around(thread_pointer());
+  void* copy = map_pages(round_up(storage.size(), kPageSize), "the data of a thread that has ended");
+  std::memcpy(copy, pointer_to(storage.begin), storage.size());
+  add_root_region({address_of(copy), address_of(copy) + storage.size()});
 }
 
 // What lies outside a variable's scope is left from an earlier life.

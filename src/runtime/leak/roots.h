@@ -19,6 +19,9 @@ void add_root_region(Range region);
 // False if exactly this region has not been added.
 bool remove_root_region(Range region);
 
+// What this thread's thread-local and thread-specific data point to now stays reachable after its end.
+void keep_own_storage_as_root();
+
 // Visits the local variables of all threads and fibers that lie in frames. Other threads should be stopped.
 void for_each_variable_in_scope(FunctionRef<void(Range)> visit);
 

@@ -5,6 +5,7 @@
 #include <sys/prctl.h>
 
 #include <cerrno>
+#include <cstdlib>
 
 #include "address/thread_locals.h"
 #include "entry/interpose.h"
@@ -15,6 +16,7 @@
 #include "entry/libc/threading/waiting.h"
 #include "entry/tracking.h"
 #include "explore/explore.h"
+#include "leak/roots.h"
 #include "lifetime/locals.h"
 #include "lifetime/threads.h"
 #include "locks/dead_holders.h"
@@ -43,6 +45,14 @@ struct Launch {
 
 constinit PerThread<Vector<uptr>> released_at_exit;
 
+constinit std::atomic<bool> has_exit_begun{false};
+
+// The first thread is mostly made after the libraries have started, so this handler runs before their destructors.
+void watch_for_exit() {
+  static constinit std::atomic<bool> is_watching{false};
+  if (!is_watching.exchange(true)) on_exit([](int, void*) { has_exit_begun = true; }, nullptr);
+}
+
 // The destructors of keys run in the order of their creation, so this one runs before any library's.
 void on_thread_exit(void* /*value*/) {
   in_runtime([](Thread& thread) {
@@ -55,6 +65,8 @@ void on_thread_exit(void* /*value*/) {
     tracking::stack_ended();
     thread_registry.mark_exiting(thread);
     leave_a_lookout(thread);
+    // It might as well still run, and a library that has deleted its keys meanwhile will not free their values.
+    if (has_exit_begun && thread.detached) keep_own_storage_as_root();
   });
 }
 
@@ -179,6 +191,7 @@ OMNISAN_DEFINE(int, thrd_create, pthread_t* handle, Routine routine, void* argum
 
 static int create_thread(Caller caller, pthread_t* handle, const pthread_attr_t* given, Routine routine,
                          void* argument) {
+  watch_for_exit();
   Attributes attributes(given);
   // No handler may run on the new thread before it has been set up.
   const AllSignalsBlocked blocked;
