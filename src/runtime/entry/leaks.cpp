@@ -13,6 +13,7 @@
 #include "leak/leak.h"
 #include "leak/roots.h"
 #include "report/reporter.h"
+#include "symbolize/symbolize.h"
 #include "thread/registry.h"
 
 extern "C" __attribute__((weak, visibility("default"))) int __lsan_is_turned_off();

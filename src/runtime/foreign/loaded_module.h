@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "abi/types.h"
+#include "platform/compiler.h"
 
 namespace omnisan {
 

@@ -4,6 +4,7 @@
 // its own module. Instrumented functions end the search, and so do the libraries whose synchronisation is modelled.
 #pragma once
 
+#include "abi/types.h"
 #include "thread/foreign_code.h"
 
 namespace omnisan {

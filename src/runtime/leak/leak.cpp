@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "leak/roots.h"
 #include "report/identity/leak_batch.h"
+#include "report/reporter.h"
 
 namespace omnisan {
 namespace {

@@ -33,9 +33,11 @@ bool is_alive(uptr address, u64 identity) {
 }
 
 SyncObject& add_sync_object(LockedWord& word, uptr address) {
+  OMNISAN_CHECK(find_sync_object(word, address) == nullptr);
   ColdCell& cell = word.cell();
   const u32 index = sync_objects.take();
   SyncObject& object = sync_objects[index];
+  OMNISAN_CHECK(object.clock.empty() && object.shared_clock.empty());
   object.last_releaser = object.holder = kNoThread;
   object.hold_count = 0;
   object.outlives_writes = false;

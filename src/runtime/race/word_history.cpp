@@ -79,7 +79,7 @@ class Update {
 }  // namespace
 
 std::optional<Conflict> LockedWord::record(const WordAccess& access, const VectorClock& clock) {
-  OMNISAN_CHECK(access.bytes != 0 && access.word % 8 == 0 && clock.has_seen({access.owner}));
+  OMNISAN_CHECK(access.word % 8 == 0 && (hot_.unaddressable() & access.bytes) == 0 && clock.has_seen({access.owner}));
   const std::optional<Conflict> with_allocation = conflict_with_allocation(hot_, access, clock);
   if (access.writes) empty_lanes(access, clock);
   Update update(hot_, access, clock);

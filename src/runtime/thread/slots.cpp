@@ -1,5 +1,6 @@
 #include "thread/slots.h"
 
+#include "base/fatal.h"
 #include "thread/thread_records.h"
 
 namespace omnisan {

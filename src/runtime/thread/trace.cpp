@@ -112,6 +112,7 @@ OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE void Trace::make_room_for_caller(u32 de
 OMNISAN_KEEPS_REGISTERS OMNISAN_NOINLINE void Trace::start_part(u32 depth) {
   const Locked locked(parts_lock_);
   if (parts_started_ != 0) {
+    OMNISAN_CHECK(next_ <= newest_events() + kPartEvents);
     parts_[(parts_started_ - 1) % part_count_].size = next_ - newest_events();
     copy_past_caches({newest_events(), kPartEvents}, older_events(parts_started_ - 1));
   }

@@ -4,6 +4,8 @@
 // So a word of them is uninitialised only within a run of the pattern that is too long for chance.
 #pragma once
 
+#include <algorithm>
+
 #include "depot/depots.h"
 #include "shadow/memory_state.h"
 

@@ -1,5 +1,5 @@
 // A process in which every thread waits for another is reported, and one that can still be woken is left alone.
-// RUN: %cc -O1 -D_GNU_SOURCE -I %S/../threads %s -o %t
+// RUN: %cc -O1 -D_GNU_SOURCE %s -o %t
 // The cases mostly sleep, so they run at once.
 // RUN: set +x; for name in condition alone ended barrier futex turns; do %status 66 %t stuck_$name >%t.$name 2>&1 & done; \
 // RUN:   for name in handler process timer unseen_thread input left_wait unshare; do \
@@ -26,7 +26,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "Inputs/cases.h"
+#include "../threads/Inputs/cases.h"
 
 // Several times what a report takes.
 enum { LONG_WAIT = 3 };

@@ -1,12 +1,12 @@
 // Bugs that need another order of the threads are found, told with their holds, and replayed.
 // RUN: rm -rf %t && mkdir %t && cd %t
 // RUN: %native_cc -DLIBRARY -shared -fPIC %s -o %t/libcounter.so
-// RUN: %cc -O1 -I %S/../threads %s %t/libcounter.so -o orders
+// RUN: %cc -O1 %s %t/libcounter.so -o orders
 // RUN: %status 66 omnisan explore --json found.json -- ./orders freed 2>&1 | FileCheck %s --check-prefix=FREED
 // RUN: grep -q 'omnisan replay --schedule' found.json
 //
 // A schedule outlasts a rebuild, and needs no command of ours.
-// RUN: %cc -O0 -I %S/../threads %s %t/libcounter.so -o rebuilt && mv omnisan-schedules/*.schedule kept
+// RUN: %cc -O0 %s %t/libcounter.so -o rebuilt && mv omnisan-schedules/*.schedule kept
 // RUN: %status 66 omnisan replay --schedule kept -- ./rebuilt freed 2>&1 | FileCheck %s --check-prefix=REPLAY
 // RUN: (printf '\xef\xbb\xbf'; sed 's/$/\r/' kept) >saved_on_windows
 // RUN: %status 66 env OMNISAN_SCHEDULE=saved_on_windows ./rebuilt freed 2>&1 | FileCheck %s --check-prefix=REPLAY
@@ -41,7 +41,7 @@ void count_call(void) { __atomic_fetch_add(&calls, 1, __ATOMIC_RELAXED); }
 #include <semaphore.h>
 #include <unistd.h>
 
-#include "Inputs/cases.h"
+#include "../threads/Inputs/cases.h"
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static int* volatile shared;
