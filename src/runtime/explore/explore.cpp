@@ -3,6 +3,7 @@
 #include "address/describe.h"
 #include "base/fatal.h"
 #include "base/log.h"
+#include "explore/handovers.h"
 #include "explore/holds.h"
 #include "explore/journal.h"
 #include "explore/places.h"
@@ -75,7 +76,10 @@ void add_own_epoch(VectorClock& clock, const Thread& thread) { clock.set(thread.
 void announce(Thread& thread, Step step, Caller caller, Range range) {
   if (thread_registry.seat_count() == 1) return;
   const Event event{count_arrival(thread.stack_id(caller), step), range};
-  if (has_holds()) steer(thread, event);
+  if (has_holds()) {
+    steer(thread, event);
+    if (takes_lock(step)) note_taking(thread, event);
+  }
   if (!plan.seeks_suspects) return;
   if (takes_lock(step)) note_lock_step(thread, event);
   if (credits[thread].pays_for(thread, event.arrival)) seek_suspects(thread, event);
@@ -133,7 +137,10 @@ void start_exploring(const char* path, bool is_under_run) {
   start_places();
   start_holds(plan);
   if (plan.seeks_suspects) start_suspects();
-  add_to_finding = add_holds_to;
+  add_to_finding = [](Finding& finding) {
+    tell_handovers(finding);
+    add_holds_to(finding);
+  };
   is_exploring = true;
 }
 

@@ -29,6 +29,9 @@ enum class Mark : u8 {
   kFollowed,  // the other thread passed afterwards
   kBlamed,    // a finding names it
 
+  // The hold that would repeat how a thread of a finding last got a lock from another. It has no limit yet.
+  kHandedOver,
+
   // These have no hold.
   kHasThreads,
   kRested,  // for a while, accesses went unseen in order to save time

@@ -6,6 +6,7 @@
 #include <list>
 #include <random>
 
+#include "tools/cli/explore/replay_candidates.h"
 #include "tools/cli/explore/suspects.h"
 #include "tools/cli/explore/trial.h"
 #include "tools/cli/report/notices.h"
@@ -19,7 +20,6 @@ using State = Suspects::State;
 using std::chrono::microseconds;
 
 constexpr int kOutlastedStatus = 124;  // as timeout(1) has it
-constexpr u64 kLeastReplayLimit = 50'000;
 
 template <typename... Values>
 void say(fmt::format_string<Values...> format, Values&&... values) {
@@ -42,39 +42,6 @@ std::string shell_word(const std::string& word) {
     }
   }
   return quoted + '\'';
-}
-
-// A replay has no other holds to make room for, and may run on a slower machine or under a debugger.
-std::vector<Hold> with_patience(std::vector<Hold> holds) {
-  for (Hold& hold : holds) {
-    if (!hold.until.empty()) hold.limit = std::max(2 * hold.limit, holds.size() <= 3 ? kLeastReplayLimit : 0);
-  }
-  return holds;
-}
-
-// The holds of a run. In this order, one that ended another there does so in a replay too.
-std::vector<Hold> latest_first(const Journal& journal) {
-  std::vector<Hold> holds = journal.holds_with(Mark::kHeld);
-  std::ranges::reverse(holds);
-  return holds;
-}
-
-// Schedules that may show a run's findings again, the simplest first.
-std::vector<std::vector<Hold>> replay_candidates(const Journal& journal) {
-  constexpr size_t kMostSingles = 3;
-  const std::vector<Hold> all = latest_first(journal);
-  if (all.empty()) return {};
-  std::vector<Hold> blamed = journal.holds_with(Mark::kBlamed);
-  if (blamed.empty()) blamed = {all.front()};
-  std::vector<std::vector<Hold>> candidates = {with_patience(blamed)};
-  // What mattered may be only that the thread was late, and not the step that it waited for.
-  for (Hold hold : std::span(blamed).first(std::min(blamed.size(), kMostSingles))) {
-    hold.until.clear();
-    hold.limit = std::max(hold.limit, kLeastReplayLimit);
-    candidates.push_back({hold});
-  }
-  if (all != blamed) candidates.push_back(with_patience(all));
-  return candidates;
 }
 
 // What a run has shown: the fingerprints of its findings or, if there is none, its failure.
@@ -280,9 +247,9 @@ class Exploration {
 
   void keep_schedule(const Attempt& attempt, const Symptoms& symptoms) {
     constexpr u64 kShortRun = 2'000'000;
-    const std::vector<std::vector<Hold>> candidates = replay_candidates(attempt.trial.journal());
+    const std::vector<std::vector<Hold>> candidates = replay_candidates(attempt.trial.journal(), first_duration_);
     if (candidates.empty()) return;
-    store(attempt.file, with_patience(latest_first(attempt.trial.journal())), " (a replay did not show it again)");
+    store(attempt.file, all_holds_of(attempt.trial.journal()), " (a replay did not show it again)");
     const u32 enough = first_duration_ < kShortRun && attempt.trial.end() == Trial::End::kByItself ? 8 : 1;
     u32 best = 0;
     for (const std::vector<Hold>& holds : candidates) {

@@ -16,6 +16,12 @@ std::string Hold::line() const {
   return fmt::format("hold {} from {} times {} limit {}\n", name(), from, times, limit);
 }
 
+void Hold::aim_at(u64 arrival) {
+  const u64 margin = std::min<u64>(2 + arrival / 64, 24);
+  from = arrival > margin ? arrival - margin : 1;
+  times = 2 * margin + 8;
+}
+
 std::string schedule_text(const std::vector<Hold>& holds, std::string_view comment) {
   std::string text = fmt::format("{} {}\n", schedule::kFormat, schedule::kVersion);
   while (!comment.empty()) text += fmt::format("# {}\n", take_until(comment, "\n"));

@@ -19,6 +19,9 @@ struct Hold {
   std::string name() const { return until.empty() ? at : at + " until " + until; }
   std::string line() const;
 
+  // Sets `from` and `times`. The count of arrivals varies from run to run, so the holds start a little early.
+  void aim_at(u64 arrival);
+
   bool operator==(const Hold&) const = default;
 
   std::string at;

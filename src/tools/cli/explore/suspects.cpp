@@ -20,11 +20,7 @@ Hold Suspects::Suspect::next_hold() const {
   constexpr u64 kShortestLimit = 5000;
   Hold hold = seen;
   hold.limit = (kGapsPerLimit * seen.limit + kShortestLimit) << 2 * failed_holds;
-  // The count of arrivals varies from run to run, so the holds start a little early, and earlier if they were missed.
-  const u64 margin = std::min<u64>(2 + seen.from / 64, 24);
-  const u64 aim = missed_runs == 0 ? seen.from : missed_runs == 1 ? seen.from / 2 : 1;
-  hold.from = aim > margin ? aim - margin : 1;
-  hold.times = 2 * margin + 8;
+  hold.aim_at(missed_runs == 0 ? seen.from : missed_runs == 1 ? seen.from / 2 : 1);
   return hold;
 }
 
