@@ -13,6 +13,11 @@
 // RUN: omnisan replay --schedule kept -- ./rebuilt alone 2>&1 | FileCheck %s --check-prefix=ELSEWHERE
 // RUN: omnisan explore --baseline found.json -- ./orders freed 2>&1 | FileCheck %s --check-prefix=KNOWN
 //
+// The last handover of a lock to a thread of the finding is enough for a replay. The journal gives it the least limit.
+// RUN: (cat kept; echo journal journal) >telling && %status 66 env OMNISAN_SCHEDULE=telling ./orders freed
+// RUN: (echo omnisan-schedule 1; sed -n 's/^[0-9]* \(.* limit\) 1$/\1 2000000/p' journal) >handover
+// RUN: %status 66 omnisan replay --schedule handover -- ./orders freed 2>&1 | FileCheck %s --check-prefix=REPLAY
+//
 // RUN: %status 66 omnisan explore --jobs 2 -- ./orders between 2>&1 | FileCheck %s --check-prefix=BETWEEN
 // RUN: %status 66 omnisan explore -- ./orders logged 2>&1 | FileCheck %s --check-prefix=LOGGED
 // RUN: %status 66 omnisan explore -- ./orders library 2>&1 | FileCheck %s --check-prefix=LIBRARY
