@@ -53,8 +53,17 @@ void watch_for_exit() {
   if (!is_watching.exchange(true)) on_exit([](int, void*) { has_exit_begun = true; }, nullptr);
 }
 
-// The destructors of keys run in the order of their creation, so this one runs before any library's.
-void on_thread_exit(void* /*value*/) {
+// A detached thread that ends during the exit might as well still run, and a library that has deleted its keys by then
+// has not freed their values.
+void keep_storage_if_exiting(const Thread& thread) {
+  if (has_exit_begun && thread.detached) keep_own_storage_as_root();
+}
+
+// The destructors of keys run in the order of their creation, so this one runs before any library's. It then sets its
+// value again, and so runs once more behind them.
+void on_thread_exit(void* value) {
+  if (value != &exit_key) return in_runtime(keep_storage_if_exiting);
+  pthread_setspecific(exit_key, &has_exit_begun);
   in_runtime([](Thread& thread) {
     for (Vector<uptr>* names = released_at_exit.find(thread); names != nullptr && !names->empty();)
       release_at(thread, names->pop_back());
@@ -65,8 +74,7 @@ void on_thread_exit(void* /*value*/) {
     tracking::stack_ended();
     thread_registry.mark_exiting(thread);
     leave_a_lookout(thread);
-    // It might as well still run, and a library that has deleted its keys meanwhile will not free their values.
-    if (has_exit_begun && thread.detached) keep_own_storage_as_root();
+    keep_storage_if_exiting(thread);
   });
 }
 
