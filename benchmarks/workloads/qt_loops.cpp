@@ -69,9 +69,9 @@ long call_getter() {
 }  // namespace
 
 int main(int count, char** arguments) {
-  const std::map<std::string, long (*)()> shapes = {{"strings", count_words},  {"json", convert_json},
-                                                    {"base64", encode_bytes},  {"signals", emit_signals},
-                                                    {"mutex", lock_mutex},     {"getter", call_getter}};
+  const std::map<std::string, long (*)()> shapes = {{"strings", count_words}, {"json", convert_json},
+                                                    {"base64", encode_bytes}, {"signals", emit_signals},
+                                                    {"mutex", lock_mutex},    {"getter", call_getter}};
   if (count != 3 || !shapes.contains(arguments[1])) return std::fputs("usage: qt_loops SHAPE THREADS\n", stderr), 2;
   const auto work = [shape = shapes.at(arguments[1])] { std::printf("%ld\n", shape()); };
   std::vector<std::jthread> others;
