@@ -29,7 +29,8 @@ enum class Mark : u8 {
   kFollowed,  // the other thread passed afterwards
   kBlamed,    // a finding names it
 
-  // The hold that would repeat how a thread of a finding last got a lock from another. It has no limit yet.
+  // The hold that would repeat how a thread of a finding last got a lock from another. Its limit is 1, the least
+  // that a hold may have, since only `omnisan explore` knows how long a run takes.
   kHandedOver,
 
   // These have no hold.

@@ -57,10 +57,11 @@ std::vector<std::vector<Hold>> replay_candidates(const Journal& journal, u64 dur
     hold.limit = std::max(hold.limit, kLeastLimit);
     candidates.push_back({hold});
   }
-  if (all != blamed) candidates.push_back(with_patience(all));
+  const std::vector<Hold> whole_run = with_patience(all);
+  if (all != blamed) candidates.push_back(whole_run);
   // The place of a handover may be reached only under the run's holds.
   for (const Hold& hold : first_few(handovers)) {
-    std::vector<Hold>& both = candidates.emplace_back(with_patience(all));
+    std::vector<Hold>& both = candidates.emplace_back(whole_run);
     both.insert(both.begin(), hold);
   }
   return candidates;

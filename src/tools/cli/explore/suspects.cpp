@@ -20,6 +20,7 @@ Hold Suspects::Suspect::next_hold() const {
   constexpr u64 kShortestLimit = 5000;
   Hold hold = seen;
   hold.limit = (kGapsPerLimit * seen.limit + kShortestLimit) << 2 * failed_holds;
+  // Earlier for each run that did not come so far.
   hold.aim_at(missed_runs == 0 ? seen.from : missed_runs == 1 ? seen.from / 2 : 1);
   return hold;
 }
