@@ -44,12 +44,11 @@ std::string shell_word(const std::string& word) {
   return quoted + '\'';
 }
 
-// What a run has shown: the fingerprints of its findings or, if there is none, its failure.
+// What a run has shown: the fingerprints of its findings, and a failure that they do not explain.
 struct Symptoms {
   bool empty() const { return fingerprints.empty() && status == 0; }
   bool includes(const Symptoms& other) const {
-    return other.fingerprints.empty() ? status == other.status
-                                      : std::ranges::includes(fingerprints, other.fingerprints);
+    return std::ranges::includes(fingerprints, other.fingerprints) && (other.status == 0 || status == other.status);
   }
 
   std::set<std::string> fingerprints;
@@ -188,8 +187,9 @@ class Exploration {
     trial.read_into(own);
     Symptoms symptoms;
     for (const auto& [fingerprint, places] : own.places()) symptoms.fingerprints.insert(fingerprint);
-    if (symptoms.fingerprints.empty() && trial.end() != Trial::End::kStopped)
-      symptoms.status = trial.end() == Trial::End::kOutlasted ? kOutlastedStatus : trial.outcome().status;
+    // A finding explains a status, but not a hang: it may even come from the signal that ends one.
+    if (trial.end() == Trial::End::kOutlasted) symptoms.status = kOutlastedStatus;
+    if (trial.end() == Trial::End::kByItself && symptoms.fingerprints.empty()) symptoms.status = trial.outcome().status;
     return symptoms;
   }
 
@@ -228,11 +228,12 @@ class Exploration {
 
   void show(const Attempt& attempt, const Symptoms& symptoms) {
     attempt.trial.show_output();
-    if (symptoms.status == 0)
-      return say("this run has {}; its output is above", counted(symptoms.fingerprints.size(), "new finding"));
+    if (!symptoms.fingerprints.empty())
+      say("this run has {}; its output is above", counted(symptoms.fingerprints.size(), "new finding"));
+    if (symptoms.status == 0) return;
     if (outcome_.status == 0) outcome_.status = symptoms.status;
     if (attempt.trial.end() == Trial::End::kOutlasted)
-      return say("under this schedule the command did not end in {:.0f} s; its output is above",
+      return say("under this schedule the command did not end in {:.0f} s, and was sent SIGTERM; its output is above",
                  std::chrono::duration<double>(time_limit()).count());
     say("under this schedule the command failed with status {}; its output is above", symptoms.status);
   }
