@@ -24,6 +24,7 @@
 // RUN: %status 66 omnisan explore --runs 2 -- ./orders notified 2>&1 | FileCheck %s --check-prefix=NOTIFIED
 // RUN: %status 66 omnisan explore --runs 2 -- ./orders cycle 2>&1 | FileCheck %s --check-prefix=CYCLE
 // RUN: %status 3 omnisan explore -- ./orders status 2>&1 | FileCheck %s --check-prefix=STATUS
+// RUN: %status 66 omnisan explore --runs 2 -- ./orders outlasted 2>&1 | FileCheck %s --check-prefix=OUTLASTED
 // RUN: omnisan explore -- ./orders handed 2>&1 | FileCheck %s --check-prefix=HANDED
 // RUN: omnisan explore -- ./orders alone 2>&1 | FileCheck %s --check-prefix=ALONE
 // RUN: omnisan explore -- sh -c './orders handed && mkdir once' 2>&1 | FileCheck %s --check-prefix=ONCE
@@ -44,6 +45,7 @@ static long calls;
 void count_call(void) { __atomic_fetch_add(&calls, 1, __ATOMIC_RELAXED); }
 #else
 #include <semaphore.h>
+#include <signal.h>
 #include <unistd.h>
 
 #include "../threads/Inputs/cases.h"
@@ -157,6 +159,31 @@ static void expect_value(void) {
 // STATUS: under this schedule the command failed with status 3
 // STATUS: replay: omnisan replay
 CASE(status) { run_both(set_value, expect_value); }
+
+static sigset_t ending;
+
+static void expect_value_or_hang(void) {
+  int seen = 0;
+  LOCKED(seen = value);
+  if (seen != 0) return;
+  shared = malloc(sizeof *shared);
+  free(shared);
+  int received = 0;
+  sigwait(&ending, &received);
+  *shared = received;
+}
+
+// A run that does not end is told as that, also if it has a finding.
+// OUTLASTED: SUMMARY: OmniSanitizer: heap-use-after-free
+// OUTLASTED: this run has 1 new finding
+// OUTLASTED-NEXT: under this schedule the command did not end in {{[0-9]+}} s, and was sent SIGTERM
+// OUTLASTED: replay: omnisan replay
+CASE(outlasted) {
+  sigemptyset(&ending);
+  sigaddset(&ending, SIGTERM);
+  pthread_sigmask(SIG_BLOCK, &ending, NULL);
+  run_both(set_value, expect_value_or_hang);
+}
 
 static sem_t is_written;
 
